@@ -1,0 +1,11 @@
+//! A workbook of buggy and fixed CUDA kernels, and the simulator that explains them.
+//!
+//! The modules are listed from the bottom up: each imports only those before it.
+
+pub mod ptx;
+
+pub mod finding;
+
+pub mod sim;
+
+pub mod analysis;

@@ -1,0 +1,3 @@
+//! The `warplings` command.
+
+fn main() {}
