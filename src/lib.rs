@@ -9,3 +9,7 @@ pub mod finding;
 pub mod sim;
 
 pub mod analysis;
+
+pub mod report;
+
+pub mod cli;

@@ -1,3 +1,5 @@
 //! The `warplings` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    warplings::cli::main()
+}

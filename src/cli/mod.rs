@@ -1,0 +1,52 @@
+//! The command line: one file a command. Each has an `Args` and a `run` that returns the exit code.
+
+mod exit;
+mod output;
+
+mod list;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use colored::Colorize;
+
+use exit::{Error, Exit};
+use output::{eprint, print};
+
+/// A workbook of buggy and fixed CUDA kernels, with a simulator that names the racing lines.
+#[derive(Parser)]
+#[command(name = "warplings", version, after_help = "Start with: warplings lesson histogram")]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+struct Global {
+    /// Use the course in this folder, not the built-in one
+    #[arg(long, global = true, value_name = "DIR")]
+    course: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the lessons, in the order of the course
+    List(list::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { global, command } = Cli::parse();
+    let outcome = match command {
+        Command::List(args) => list::run(&args, &global),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        eprint(&format!("{} {}\n", "error:".red().bold(), crate::report::printable(&error.message)));
+        error.exit
+    });
+    ExitCode::from(exit as u8)
+}
