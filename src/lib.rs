@@ -10,6 +10,8 @@ pub mod sim;
 
 pub mod analysis;
 
+pub mod toolchain;
+
 pub mod report;
 
 pub mod cli;

@@ -3,7 +3,9 @@
 mod exit;
 mod output;
 
+mod doctor;
 mod list;
+mod setup;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -36,6 +38,10 @@ struct Global {
 enum Command {
     /// List the lessons, in the order of the course
     List(list::Args),
+    /// Install the CUDA compiler, which editing kernels needs
+    Setup(setup::Args),
+    /// Say what is on this machine and what is missing
+    Doctor(doctor::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -43,6 +49,8 @@ pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
     let outcome = match command {
         Command::List(args) => list::run(&args, &global),
+        Command::Setup(args) => setup::run(&args, &global),
+        Command::Doctor(args) => doctor::run(&args, &global),
     };
     let exit = outcome.unwrap_or_else(|error| {
         eprint(&format!("{} {}\n", "error:".red().bold(), crate::report::printable(&error.message)));

@@ -2,4 +2,5 @@
 
 mod common;
 
+mod toolchain;
 mod usage;

@@ -1,0 +1,158 @@
+//! One run of nvcc on one source, in a scratch folder.
+//!
+//! nvcc passes its arguments through a shell, so nothing that a user chose is among them: the source is copied
+//! under a fixed name, and folders and macros reach the host compiler in a response file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::find::{FLAGS, clean_environment};
+use super::{CompileError, Options, Source, Toolchain, confine, messages, process};
+
+/// The source's name in the scratch folder, less `.cu`.
+pub(super) const STEM: &str = "warplings_source";
+const LIBRARY: &str = "<cuda>/";
+
+pub(super) struct Job<'a> {
+    toolchain: &'a Toolchain,
+    source: &'a Source,
+    options: &'a Options,
+    scratch: TempDir,
+    /// Prefixes of the paths that the compiler sees, each with what the user should see instead. The first wins.
+    renames: Vec<(String, String)>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(toolchain: &'a Toolchain, source: &'a Source, options: &'a Options) -> Result<Self, CompileError> {
+        let scratch = process::scratch()?;
+        fs::write(scratch.path().join(format!("{STEM}.cu")), &source.bytes)?;
+
+        let mut flags = vec!["-fno-diagnostics-show-caret".to_owned(), "-fmax-errors=20".to_owned()];
+        flags.extend(options.defines.iter().map(|define| format!("-D{define}")));
+        let mut renames = vec![(format!("{STEM}.cu"), source.name.clone())];
+        renames.extend(toolchain.facts.header_folders.iter().map(|folder| (format!("{folder}/"), LIBRARY.into())));
+        for (flag, folder) in header_search(source, options) {
+            let Ok(real) = Path::new(".").join(folder).canonicalize() else { continue };
+            flags.push(format!("{flag}{}", real.display()));
+            renames.push((real.join("").display().to_string(), folder.join("").display().to_string()));
+        }
+        renames.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
+        // These give `__FILE__`, and so a failed `assert`, the same names. Here the last one wins.
+        flags.extend(renames.iter().rev().map(|(from, to)| format!("-fmacro-prefix-map={from}={to}")));
+        let quoted: Vec<_> = flags.iter().map(|flag| quote(flag)).collect();
+        fs::write(scratch.path().join("flags"), quoted.join("\n"))?;
+        Ok(Self { toolchain, source, options, scratch, renames })
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// Compiles the source, with these flags beside the usual ones.
+    pub fn compile(&self, flags: &[&str]) -> Result<(), CompileError> {
+        let mut nvcc = self.toolchain.command(self.scratch.path(), self.options);
+        nvcc.args(FLAGS).args(flags).args(["-Xcompiler", "@flags", "-MD", "-MF", "headers"]);
+        // Otherwise the names of `static` functions hold a hash of the scratch folder's path, and a random number.
+        let origin = format!("--orig_src_path_name={STEM}.cu");
+        nvcc.args(["-Xcicc", &origin.replace('=', ","), "-Xcudafe", &origin]);
+        if self.toolchain.major() >= 13 {
+            nvcc.args(["-frandom-seed", "1"]);
+        }
+        nvcc.arg(format!("{STEM}.cu"));
+        if self.options.confined {
+            confine::apply(self.toolchain, &mut nvcc, self.scratch.path())?;
+        }
+        let done = self.finish(nvcc)?;
+        if self.options.confined {
+            confine::verify(self.scratch.path(), done.status.success())?;
+        }
+        self.judge(&done)
+    }
+
+    fn finish(&self, nvcc: Command) -> Result<process::Finished, CompileError> {
+        let time = self.options.time;
+        process::run(nvcc, self.scratch.path(), time)?.ok_or(CompileError::TimedOut(time))
+    }
+
+    fn judge(&self, done: &process::Finished) -> Result<(), CompileError> {
+        if done.status.success() {
+            return Ok(());
+        }
+        Err(messages::explain(&done.log, self.source, self.options, &|path| self.rename(path)))
+    }
+
+    /// The name by which the user knows a file that the compiler mentions.
+    fn rename(&self, path: &str) -> String {
+        let path = path.strip_prefix(&*self.file("").to_string_lossy()).unwrap_or(path);
+        let renamed = self.renames.iter().find_map(|(from, to)| Some(format!("{to}{}", path.strip_prefix(from)?)));
+        match renamed {
+            Some(name) if !self.options.confined || name.starts_with(LIBRARY) => name,
+            // Whatever a `#line` claims, there is no other file, and nobody should go and read one.
+            _ if self.options.confined => self.source.name.clone(),
+            _ => path.to_owned(),
+        }
+    }
+
+    /// The PTX that the compiler left, with its files renamed.
+    pub fn ptx(&self) -> Result<String, CompileError> {
+        let text = fs::read(self.file(&format!("{STEM}.ptx")))?;
+        let mut ptx = String::with_capacity(text.len());
+        for line in String::from_utf8_lossy(&text).lines() {
+            let file = line.split_once('"').filter(|(head, _)| head.trim_start().starts_with(".file"));
+            match file.and_then(|(head, rest)| Some((head, rest.rsplit_once('"')?.0))) {
+                Some((head, path)) => ptx.extend([head, &quote(&self.rename(&unescape(path)))]),
+                None => ptx.push_str(line),
+            }
+            ptx.push('\n');
+        }
+        Ok(ptx)
+    }
+
+    /// The user's own headers that the preprocessor read.
+    pub fn headers(&self) -> Result<Vec<PathBuf>, CompileError> {
+        let rule = String::from_utf8_lossy(&fs::read(self.file("headers"))?).into_owned();
+        let paths = rule.lines().skip(1).map(|line| line.trim_end_matches('\\').trim().replace("\\ ", " "));
+        let own = paths.filter(|path| path.starts_with('/') && !self.rename(path).starts_with(LIBRARY));
+        Ok(own.map(PathBuf::from).collect())
+    }
+}
+
+impl Toolchain {
+    pub(super) fn command(&self, scratch: &Path, options: &Options) -> Command {
+        let mut nvcc = process::capped(&self.nvcc, options.memory_bytes);
+        clean_environment(&mut nvcc);
+        // The fixed date keeps `__DATE__` and `__TIME__` from making one submission's grade differ.
+        nvcc.current_dir(scratch).envs(options.confined.then_some(("SOURCE_DATE_EPOCH", "0")));
+        nvcc
+    }
+}
+
+/// The user's folders in which headers are looked for, each with the host compiler's flag for it.
+pub(super) fn header_search<'a>(source: &'a Source, options: &'a Options) -> Vec<(&'static str, &'a Path)> {
+    let beside = source.folder.iter().map(|folder| ("-iquote", folder.as_path()));
+    let named = options.include_folders.iter().map(|folder| ("-I", folder.as_path()));
+    beside.chain(named).filter(|_| !options.confined).collect()
+}
+
+fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Undoes the escapes in a PTX string, where bytes past ASCII are in octal.
+fn unescape(text: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
+    while let [first, after @ ..] = rest {
+        let octal = after.get(..3).and_then(|digits| u8::from_str_radix(str::from_utf8(digits).ok()?, 8).ok());
+        let (byte, length) = match (first, octal, after) {
+            (b'\\', Some(byte), _) => (byte, 4),
+            (b'\\', None, [next, ..]) => (*next, 2),
+            _ => (*first, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,134 @@
+//! Turns the log of a failed compilation into findings on the user's own lines.
+
+use super::job::STEM;
+use super::{CompileError, Options, Source, process};
+use crate::finding::{Finding, Kind, Location};
+
+const MOST_ERRORS: usize = 10;
+const MOST_NOTES: usize = 6;
+const MESSAGE_CHARS: usize = 600;
+const OUT_OF_MEMORY: [&str; 5] =
+    ["out of memory", "memory exhausted", "bad_alloc", "cannot allocate memory", "failed to map segment"];
+
+/// One line of the log that starts with a place.
+struct Message<'a> {
+    path: &'a str,
+    line: u32,
+    column: u32,
+    /// `None` for a warning or a remark.
+    error: Option<&'a str>,
+}
+
+pub(super) fn explain(log: &str, source: &Source, options: &Options, rename: &dyn Fn(&str) -> String) -> CompileError {
+    let findings = findings(log, source, options, rename);
+    // Indented lines quote the source, and an error at a place may quote it too.
+    let own_words = || log.lines().filter(|line| !line.starts_with(' ') && parse(line).is_none());
+    if own_words().any(|line| OUT_OF_MEMORY.iter().any(|sign| line.to_lowercase().contains(sign))) {
+        return CompileError::OutOfMemory(options.memory_bytes);
+    }
+    if !findings.is_empty() && !log.contains("No space left on device") {
+        return CompileError::Rejected(findings);
+    }
+    // The optimiser's errors, such as too much shared memory or an undefined device function, have no line.
+    let unplaced = own_words().find_map(|line| {
+        let (tool, message) = line.split_once("rror: ").or_else(|| line.split_once("error   : "))?;
+        (tool.starts_with("<command-line>") || tool == "E" || tool.starts_with(STEM)).then_some(message)
+    });
+    match unplaced {
+        Some(message) => CompileError::Rejected(vec![Finding::error(Kind::CompileError, shorten(message))]),
+        None => CompileError::Failed(process::last_words(log).replace(&format!("{STEM}.cu"), &source.name)),
+    }
+}
+
+fn findings(log: &str, source: &Source, options: &Options, rename: &dyn Fn(&str) -> String) -> Vec<Finding> {
+    let lines: Vec<_> = log.lines().collect();
+    let mut findings = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let Some(Message { path, line, column, error: Some(error) }) = parse(line) else { continue };
+        let mut finding = classify(&error.replace(&format!("{STEM}.cu"), &source.name), options);
+        let mut places = vec![Location { file: rename(path), line, column, label: String::new() }];
+        // The front end indents its notes further than the source that it quotes, and has a caret under that.
+        let details: Vec<_> = lines[index + 1..].iter().take_while(|line| line.starts_with(' ')).collect();
+        for (at, detail) in details.iter().enumerate() {
+            let is_caret = |at: usize| details.get(at).is_some_and(|line| line.trim() == "^");
+            if is_caret(at) || is_caret(at + 1) || !detail.starts_with("          ") {
+                continue;
+            }
+            if let Some((_, place)) = detail.rsplit_once(" at line ").filter(|_| detail.contains("instantiation of")) {
+                let (line, path) = place.split_once(" of ").unwrap_or((place, path));
+                let (file, label) = (rename(path.trim()), "instantiated from here".into());
+                places.extend(line.trim().parse().ok().map(|line| Location { file, line, column: 0, label }));
+            } else if finding.notes.len() < MOST_NOTES && !detail.contains("detected during") {
+                finding.notes.push(shorten(&detail.trim().replace(&format!("{STEM}.cu"), &source.name)));
+            }
+        }
+        let (library, own): (Vec<_>, Vec<_>) = places.into_iter().partition(|place| place.file.starts_with('<'));
+        if let Some(header) = library.first() {
+            finding.notes.push(format!("by way of {}, line {}", header.file, header.line));
+        }
+        finding.locations = own.into_iter().take(3).collect();
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+        if findings.len() == MOST_ERRORS {
+            break;
+        }
+    }
+    // Code with a plain error is at fault whatever else it uses.
+    if findings.iter().any(|finding| finding.kind == Kind::CompileError) {
+        findings.retain(|finding| finding.kind == Kind::CompileError);
+    }
+    findings
+}
+
+fn classify(error: &str, options: &Options) -> Finding {
+    if error.contains("requires separate compilation mode") || error.contains("calling a __global__ function(") {
+        return Finding::error(Kind::Unsupported, "dynamic parallelism (a launch from device code) is not supported")
+            .help("launch the inner kernel from the host, or make it a `__device__` function");
+    }
+    let missing = error.strip_suffix(": No such file or directory");
+    if let Some(header) = missing.filter(|header| is_cuda_library(header)) {
+        return Finding::error(Kind::Unsupported, format!("the library behind <{}> is not supported", shorten(header)))
+            .help("of NVIDIA's libraries, only Thrust, CUB, libcu++ and cooperative groups run on the simulator");
+    }
+    let finding = Finding::error(Kind::CompileError, shorten(error));
+    if options.confined && (missing.is_some() || error.contains("cannot open source file")) {
+        return finding.help("a submission is one file, and may include only the standard and CUDA headers");
+    }
+    finding
+}
+
+fn is_cuda_library(header: &str) -> bool {
+    let libraries =
+        ["cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "nccl", "npp", "nvrtc", "nvToolsExt"];
+    libraries.iter().any(|library| header.starts_with(library)) && header.ends_with(".h")
+}
+
+/// Reads the front end's `file(3): error: …` and the host compiler's `file:3:7: error: …`.
+fn parse(text: &str) -> Option<Message<'_>> {
+    if text.starts_with(' ') {
+        return None;
+    }
+    text.match_indices(": ").find_map(|(at, _)| {
+        let (place, rest) = (&text[..at], &text[at + 2..]);
+        let (path, line, column) = if let Some((path, line)) = place.strip_suffix(')').and_then(|p| p.rsplit_once('('))
+        {
+            (path, line.parse().ok()?, 0)
+        } else {
+            let (front, last) = place.rsplit_once(':')?;
+            match front.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?))) {
+                Some((path, line)) => (path, line, last.parse().ok()?),
+                None => (front, last.parse().ok()?, 0),
+            }
+        };
+        let (severity, message) = rest.split_once(": ").unwrap_or(("", rest));
+        Some(Message { path, line, column, error: severity.to_lowercase().contains("error").then_some(message) })
+    })
+}
+
+fn shorten(text: &str) -> String {
+    match text.char_indices().nth(MESSAGE_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
