@@ -28,6 +28,8 @@ pub enum Kind {
     ApiError,
     /// A device assertion or trap fired.
     Assert,
+    /// A lesson's kernel changed a buffer that it was only meant to read.
+    DamagedInput,
     /// The source does not compile.
     CompileError,
     /// A counter is over its budget.

@@ -10,7 +10,13 @@ pub mod sim;
 
 pub mod analysis;
 
+pub mod device;
+
 pub mod toolchain;
+
+pub mod lesson;
+
+pub mod runner;
 
 pub mod report;
 

@@ -1,10 +1,12 @@
 //! The command line: one file a command. Each has an `Args` and a `run` that returns the exit code.
 
 mod exit;
+mod judging;
 mod output;
 
 mod doctor;
 mod list;
+mod refresh;
 mod setup;
 
 use std::path::PathBuf;
@@ -38,6 +40,8 @@ struct Global {
 enum Command {
     /// List the lessons, in the order of the course
     List(list::Args),
+    /// Rebuild the stored PTX and snapshots of a course that you have edited
+    Refresh(refresh::Args),
     /// Install the CUDA compiler, which editing kernels needs
     Setup(setup::Args),
     /// Say what is on this machine and what is missing
@@ -49,6 +53,7 @@ pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
     let outcome = match command {
         Command::List(args) => list::run(&args, &global),
+        Command::Refresh(args) => refresh::run(&args, &global),
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
     };

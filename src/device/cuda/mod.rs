@@ -1,0 +1,14 @@
+//! A real GPU, through `cust`.
+
+use serde::{Deserialize, Serialize};
+
+/// The GPU that results came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Card {
+    /// Its name, such as `NVIDIA H200`.
+    pub card: String,
+    /// The driver's version, or `unknown` where `nvidia-smi` does not say.
+    pub driver: String,
+    /// The newest CUDA that the driver supports.
+    pub cuda: String,
+}

@@ -1,0 +1,152 @@
+//! The simulator as a device: one run of a job under one seed, with every check on.
+
+use std::sync::Arc;
+
+use super::{Buffer, Call, Device, Job};
+use crate::analysis::{self, Action, Analysis, Profile, Recording, Trace, TraceFilter};
+use crate::finding::{self, Element, Finding, Kind, Location};
+use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program};
+
+/// What one run left behind.
+#[derive(Debug, Default)]
+pub(crate) struct Simulation {
+    /// The bytes of [`Job::results`], if the run finished.
+    pub results: Option<Vec<Vec<u8>>>,
+    pub findings: Vec<Finding>,
+    pub profile: Option<Profile>,
+    pub trace: Option<Trace>,
+    /// What the kernels printed.
+    pub printed: Vec<u8>,
+}
+
+/// Runs a bound job. `contents` has an entry for each buffer; those with none start unwritten.
+pub(crate) fn simulate(
+    program: &Arc<Program>,
+    job: &Job,
+    contents: &[Option<&[u8]>],
+    seed: u64,
+    limits: Limits,
+    recording: Recording,
+) -> Simulation {
+    let mut run = run_once(program, job, contents, seed, limits, recording);
+    // Nothing watches the inputs while a run goes well, so the store that damaged one is found by running again.
+    for finding in run.findings.iter_mut().filter(|finding| finding.kind == Kind::DamagedInput) {
+        let addresses = finding.element.iter().map(|element| element.address).collect();
+        let trace = Some(TraceFilter { addresses, max_events: 1 << 16, ..TraceFilter::default() });
+        let again = run_once(program, job, contents, seed, limits, Recording { profile: false, trace });
+        let mut events = again.trace.into_iter().flat_map(|trace| trace.events);
+        if let Some(store) = events.find(|event| matches!(event.action, Action::Write | Action::Atomic)) {
+            let label = "this writes to it".into();
+            finding.locations.push(Location { file: store.file, line: store.line, column: 0, label });
+            (finding.launch, finding.threads) = (Some(store.launch), vec![store.thread]);
+        }
+    }
+    run
+}
+
+fn run_once(
+    program: &Arc<Program>,
+    job: &Job,
+    contents: &[Option<&[u8]>],
+    seed: u64,
+    limits: Limits,
+    recording: Recording,
+) -> Simulation {
+    let mut device = match Gpu::new(Arc::clone(program), seed, limits) {
+        Ok(gpu) => Simulator { gpu, analysis: Analysis::new(recording) },
+        Err(error) => return Simulation { findings: Stop::from(error).findings(), ..Simulation::default() },
+    };
+    let (results, late) = match device.run(job, contents) {
+        Ok((results, findings)) => (Some(results), findings),
+        Err(stop) => (None, stop.findings()),
+    };
+    let mut findings = device.analysis.findings();
+    for new in late {
+        finding::merge(&mut findings, Finding { seed: Some(seed), ..new });
+    }
+    let (profile, trace) = (device.analysis.profile(), device.analysis.trace().cloned());
+    Simulation { results, findings, profile, trace, printed: device.gpu.take_output() }
+}
+
+struct Simulator {
+    gpu: Gpu,
+    analysis: Analysis,
+}
+
+impl Simulator {
+    /// The job's results, and what is wrong with the memory that it leaves.
+    fn run(&mut self, job: &Job, contents: &[Option<&[u8]>]) -> Result<(Vec<Vec<u8>>, Vec<Finding>), Stop> {
+        let addresses = job.upload(self, contents)?;
+        job.execute(self, &addresses)?;
+        let undefined = |&at: &usize| analysis::undefined_in(&self.gpu, Address(addresses[at]), job.buffers[at].bytes);
+        let mut findings: Vec<_> = job.results.iter().filter_map(undefined).collect();
+        for ((buffer, &address), before) in job.buffers.iter().zip(&addresses).zip(contents) {
+            if let (true, Some(before)) = (buffer.read_only, before) {
+                findings.extend(damage(buffer, address, before, self.gpu.memory.read(Address(address), buffer.bytes)?));
+            }
+        }
+        Ok((job.download(self, &addresses)?, findings))
+    }
+}
+
+fn damage(buffer: &Buffer, address: u64, before: &[u8], after: &[u8]) -> Option<Finding> {
+    if before == after {
+        return None;
+    }
+    let offset = before.iter().zip(after).position(|(before, after)| before != after)? as u64;
+    let name = format!("{}[{}]", buffer.name, offset / u64::from(buffer.element_bytes));
+    let finding = Finding::error(Kind::DamagedInput, format!("the kernel changes `{name}`, which is an input"))
+        .help("the caller still needs its inputs: work in registers, shared memory or the outputs");
+    Some(Finding { element: Some(Element { name, address: address + offset }), ..finding })
+}
+
+/// Why a run ended early.
+#[derive(Debug, thiserror::Error)]
+enum Stop {
+    #[error(transparent)]
+    Memory(#[from] MemoryError),
+    #[error(transparent)]
+    Halt(#[from] Halt),
+}
+
+impl Stop {
+    /// What the analysis has not already been told.
+    fn findings(&self) -> Vec<Finding> {
+        let help = match self {
+            Self::Memory(_) => "use smaller `__device__` arrays",
+            Self::Halt(Halt::Invalid(_)) => "the lesson sets the launch's shape: make the kernel fit it",
+            Self::Halt(_) => return Vec::new(),
+        };
+        vec![Finding::error(Kind::ApiError, self.to_string()).help(help)]
+    }
+}
+
+impl Device for Simulator {
+    type Error = Stop;
+
+    fn allocate(&mut self, buffer: &Buffer) -> Result<u64, Stop> {
+        let label = Label { name: buffer.name.clone(), element_bytes: Some(buffer.element_bytes) };
+        Ok(self.gpu.memory.allocate(buffer.bytes, label)?.0)
+    }
+
+    fn write(&mut self, to: u64, bytes: &[u8]) -> Result<(), Stop> {
+        Ok(self.gpu.memory.write(Address(to), bytes)?)
+    }
+
+    fn read(&mut self, from: u64, bytes: u64) -> Result<Vec<u8>, Stop> {
+        Ok(self.gpu.memory.read(Address(from), bytes)?.to_vec())
+    }
+
+    fn fill(&mut self, to: u64, byte: u8, bytes: u64) -> Result<(), Stop> {
+        Ok(self.gpu.memory.fill(Address(to), byte, bytes)?)
+    }
+
+    fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Stop> {
+        Ok(self.gpu.memory.copy(Address(to), Address(from), bytes)?)
+    }
+
+    fn launch(&mut self, call: &Call, args: &[Vec<u8>]) -> Result<(), Stop> {
+        let Call { ref kernel, grid, block, shared_bytes, .. } = *call;
+        Ok(self.gpu.launch(&Launch { kernel, grid, block, shared_bytes, args }, &mut self.analysis)?)
+    }
+}

@@ -1,0 +1,75 @@
+//! A course's files, by their paths within it, whether they are in a folder or in the binary.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use super::Error;
+
+static EMBEDDED: [(&str, Dir<'static>); 3] = [
+    ("lessons/", include_dir!("$CARGO_MANIFEST_DIR/lessons")),
+    ("kernels/", include_dir!("$CARGO_MANIFEST_DIR/kernels")),
+    ("snapshots/", include_dir!("$CARGO_MANIFEST_DIR/snapshots")),
+];
+
+const MAX_FILE_BYTES: u64 = 32 << 20;
+
+#[derive(Clone, Debug)]
+pub(super) enum Files {
+    Embedded,
+    Folder(PathBuf),
+}
+
+impl Files {
+    /// A file's text, or `None` if there is no such file.
+    pub fn read(&self, path: &str) -> Result<Option<String>, Error> {
+        let Self::Folder(root) = self else {
+            let file = EMBEDDED.iter().find_map(|(top, folder)| folder.get_file(path.strip_prefix(top)?));
+            return Ok(file.map(|file| clean(file.contents())));
+        };
+        match read_text(&root.join(path)) {
+            Err(Error::Read { source, .. }) if source.kind() == io::ErrorKind::NotFound => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Replaces a file in one step, so that an interruption leaves the old one.
+    pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
+        let Self::Folder(root) = self else { return Err(Error::Embedded) };
+        let file = root.join(path);
+        let write = || {
+            let folder = file.parent().unwrap_or(root);
+            std::fs::create_dir_all(folder)?;
+            // Made by `File`, so that it has the permissions of any new file and not a temporary file's.
+            let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+            draft.write_all(text.as_bytes())?;
+            draft.persist(&file).map(drop).map_err(io::Error::from)
+        };
+        write().map_err(|source| Error::Write { file: self.display(path), source })
+    }
+
+    /// The path as a message should give it.
+    pub fn display(&self, path: &str) -> String {
+        match self {
+            Self::Embedded => path.into(),
+            Self::Folder(root) => root.join(path).display().to_string(),
+        }
+    }
+}
+
+/// Reads a text file, without its byte-order mark and with `\n` for line ends.
+fn read_text(file: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(file).and_then(|open| open.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    let source = match read {
+        Ok(count) if count as u64 <= MAX_FILE_BYTES => return Ok(clean(&bytes)),
+        Ok(_) => io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)),
+        Err(error) => error,
+    };
+    Err(Error::Read { file: file.display().to_string(), source })
+}
+
+fn clean(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}

@@ -1,0 +1,145 @@
+//! A source with its PTX, ready to be judged. Committed PTX is used only while its stamp matches its source.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::manifest::Reference;
+use super::{Digest, Error, Lesson, REFERENCE, Stage};
+use crate::finding::{Finding, Kind};
+use crate::sim::Program;
+use crate::toolchain::{Cache, Choice, CompileError, Options, Source, Toolchain};
+
+/// A file of kernels: a stage's, or a learner's. It may be one that did not compile.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    file: String,
+    text: String,
+    ptx: String,
+    program: Result<Arc<Program>, Vec<Finding>>,
+}
+
+impl Kernel {
+    /// Compiles a source. One that nvcc rejects is still a kernel, whose verdict will be `faulted`.
+    pub fn compile(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, CompileError> {
+        match toolchain.compile(source, options) {
+            Ok(ptx) => Ok(Self::from_ptx(source.name(), source.text(), ptx)),
+            Err(CompileError::Rejected(findings)) => {
+                Ok(Self { file: source.name().into(), text: source.text(), ptx: String::new(), program: Err(findings) })
+            }
+            Err(other) => Err(other),
+        }
+    }
+
+    /// Takes PTX that was compiled from `text` under the name `file`.
+    pub fn from_ptx(file: &str, text: String, ptx: String) -> Self {
+        let program = crate::ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
+            let finding = Finding::error(Kind::Unsupported, format!("cannot read the PTX of {file}: {error}"));
+            vec![finding.help("compile with the nvcc that `warplings setup --pinned` installs")]
+        });
+        Self { file: file.into(), text, ptx, program }
+    }
+
+    /// What findings call the source.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The source's text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The PTX, which is empty if the source did not compile.
+    pub fn ptx(&self) -> &str {
+        &self.ptx
+    }
+
+    /// The code to run, or the findings that say why there is none.
+    pub fn program(&self) -> Result<&Arc<Program>, &[Finding]> {
+        self.program.as_ref().map_err(Vec::as_slice)
+    }
+}
+
+impl Stage {
+    fn stem(&self) -> &str {
+        self.source.as_ref().unwrap_or(&self.name)
+    }
+}
+
+impl Lesson {
+    /// The path of a stage's source within the course, which is also what findings call it.
+    pub fn source_path(&self, stage: &Stage) -> String {
+        self.path(stage.stem(), "cu")
+    }
+
+    /// The text of a stage's source.
+    pub fn source(&self, stage: &Stage) -> Result<String, Error> {
+        self.read_source(stage.stem())
+    }
+
+    /// A stage's kernels. A source that has changed since its PTX was stored is compiled now.
+    pub fn kernel(&self, stage: &Stage) -> Result<Kernel, Error> {
+        self.load_kernel(stage.stem())
+    }
+
+    pub(super) fn load_kernel(&self, stem: &str) -> Result<Kernel, Error> {
+        let (file, text) = (self.path(stem, "cu"), self.read_source(stem)?);
+        if let Some(ptx) = self.stored_ptx(stem, &text)? {
+            return Ok(Kernel::from_ptx(&file, text, ptx));
+        }
+        let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
+        let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: file.clone(), source })?;
+        let kernel = Kernel::compile(&toolchain, &Source::new(&file, text), &Options::default());
+        kernel.map_err(|source| Error::Compile { file, source })
+    }
+
+    /// The sources whose PTX is missing or was made from another text.
+    pub fn stale_sources(&self) -> Result<Vec<String>, Error> {
+        Ok(self.stale_stems()?.into_iter().map(|stem| self.path(stem, "cu")).collect())
+    }
+
+    /// Compiles each stale source, stores its PTX beside it, and gives the paths written.
+    pub fn refresh_ptx(&self, toolchain: &Toolchain) -> Result<Vec<String>, Error> {
+        let refresh = |stem| {
+            let (file, text, path) = (self.path(stem, "cu"), self.read_source(stem)?, self.path(stem, "ptx"));
+            let stamp = stamp(&file, &text);
+            let ptx = toolchain.compile(&Source::new(&file, text), &Options::default());
+            let ptx = ptx.map_err(|source| Error::Compile { file, source })?;
+            self.files.write(&path, &(stamp + &ptx)).map(|()| path)
+        };
+        self.stale_stems()?.into_iter().map(refresh).collect()
+    }
+
+    fn stale_stems(&self) -> Result<Vec<&str>, Error> {
+        let reference = matches!(self.manifest.reference, Reference::Plan(_) if !self.handout).then_some(REFERENCE);
+        let mut stale = Vec::new();
+        for stem in self.stages().map(Stage::stem).chain(reference).collect::<BTreeSet<_>>() {
+            if self.stored_ptx(stem, &self.read_source(stem)?)?.is_none() {
+                stale.push(stem);
+            }
+        }
+        Ok(stale)
+    }
+
+    fn stored_ptx(&self, stem: &str, text: &str) -> Result<Option<String>, Error> {
+        let stamp = stamp(&self.path(stem, "cu"), text);
+        Ok(self.files.read(&self.path(stem, "ptx"))?.filter(|ptx| ptx.starts_with(&stamp)))
+    }
+
+    fn read_source(&self, stem: &str) -> Result<String, Error> {
+        let path = self.path(stem, "cu");
+        self.files.read(&path)?.ok_or_else(|| {
+            let file = self.files.display(&path);
+            if self.handout { Error::Withheld { file } } else { Error::Missing { file } }
+        })
+    }
+
+    fn path(&self, stem: &str, extension: &str) -> String {
+        format!("kernels/{}/{stem}.{extension}", self.name)
+    }
+}
+
+/// The first line of stored PTX. It names the file too, since the PTX of a copy would point at the original.
+fn stamp(file: &str, text: &str) -> String {
+    format!("// warplings 1: {file} {}\n", Digest::default().bytes(text.as_bytes()))
+}

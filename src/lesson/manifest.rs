@@ -1,0 +1,230 @@
+//! The shape of `lesson.toml`. The manual's "Writing a lesson" describes each key; `validate` checks them together.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::generator::Generator;
+use super::{Expr, Number, Plan, Type, Verdict};
+use crate::finding::Kind;
+
+/// A lesson, as its author wrote it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    #[serde(rename = "version")]
+    _version: u32,
+    /// A few words for lists and headings.
+    pub title: String,
+    /// What the kernel is for, in a sentence or two.
+    pub summary: String,
+    /// What the learner must do, and exactly what a kernel may rely on.
+    pub task: String,
+    /// From the gentlest to the plainest.
+    #[serde(default)]
+    pub hints: Vec<String>,
+    /// What to tell a learner who has passed.
+    #[serde(default)]
+    pub explanation: String,
+    /// The plan of every stage that has none of its own.
+    pub plan: Plan,
+    /// Whether runs that differ only within the tolerance are `nondeterministic`.
+    #[serde(default)]
+    pub equal_bits: bool,
+    /// The kinds of warning that are errors in this lesson.
+    #[serde(default)]
+    pub promote: Vec<Kind>,
+    /// The points for having no error finding in any case.
+    #[serde(default)]
+    pub fault_free_points: u32,
+    /// The warp instructions after which a launch on the simulator is a `hang`.
+    #[serde(default = "usual::<2_000_000>")]
+    pub max_steps: u32,
+    /// The floating-point operations that the job needs, for `bench`. Without it, `bench` counts bytes.
+    pub flops: Option<Expr>,
+    pub(super) reference: Reference,
+    #[serde(default)]
+    pub(super) params: BTreeMap<String, Expr>,
+    /// The inputs and outputs.
+    #[serde(rename = "buffer")]
+    pub buffers: Vec<Buffer>,
+    /// The inputs to try. Reports show the first one that goes wrong.
+    #[serde(rename = "case")]
+    pub cases: Vec<Case>,
+    /// The kernels, in the order of the story.
+    #[serde(rename = "stage")]
+    pub stages: Vec<Stage>,
+    /// Limits on the simulator's counters.
+    #[serde(default, rename = "budget")]
+    pub budgets: Vec<Budget>,
+}
+
+fn usual<const VALUE: u32>() -> u32 {
+    VALUE
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// Where the right answers come from.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Reference {
+    /// One of the functions in `reference/`.
+    Builtin(String),
+    /// The launches of `reference.cu`, on the simulator.
+    Plan(Plan),
+}
+
+/// An array in global memory that the lesson fills, compares, or both.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Buffer {
+    /// Its name in plans and findings.
+    pub name: String,
+    /// The type of its elements.
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// How many elements it has.
+    pub len: Expr,
+    /// The length of a row, if it is a table.
+    pub row: Option<Expr>,
+    pub(super) input: Option<Generator>,
+    /// Whether it is compared with the reference.
+    #[serde(default)]
+    pub output: bool,
+    /// How far from the reference it may be.
+    #[serde(default)]
+    pub tolerance: Tolerance,
+}
+
+/// How far an output may be from the reference. The default asks for equality.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tolerance {
+    /// An element may be off by this much...
+    pub absolute: f64,
+    /// ...plus this share of the right value.
+    pub relative: f64,
+    /// How many elements may be further off.
+    pub outliers: usize,
+}
+
+impl Tolerance {
+    /// Whether one element is near enough. A NaN is near only another NaN.
+    pub fn admits(&self, actual: Number, expected: Number) -> bool {
+        let off = match (actual, expected) {
+            (Number::Int(actual), Number::Int(expected)) => actual.abs_diff(expected) as f64,
+            _ => (actual.as_f64() - expected.as_f64()).abs(),
+        };
+        let near = off.is_finite() && off <= self.absolute + self.relative * expected.as_f64().abs();
+        near || actual == expected || (actual.as_f64().is_nan() && expected.as_f64().is_nan())
+    }
+}
+
+/// One size and one sort of input.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    /// Its name for `--case`.
+    pub name: String,
+    #[serde(default)]
+    pub(super) params: BTreeMap<String, Expr>,
+    #[serde(default)]
+    pub(super) inputs: BTreeMap<String, Generator>,
+    #[serde(default)]
+    pub(super) tolerances: BTreeMap<String, Tolerance>,
+    /// Where it runs.
+    #[serde(default)]
+    pub on: Venue,
+    /// How many schedules the simulator tries unless `--runs` says.
+    #[serde(default = "usual::<8>")]
+    pub runs: u32,
+    /// What passing it earns.
+    #[serde(default = "usual::<1>")]
+    pub points: u32,
+}
+
+/// Where a case runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Venue {
+    /// On the simulator and on a GPU. Only these cases are graded.
+    #[default]
+    All,
+    /// On a GPU only.
+    Gpu,
+    /// On a GPU, and only for `bench` or when `--case` names it.
+    Bench,
+}
+
+/// One version of the kernels.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    /// `buggy`, `tempting`, `fixed`, `tuned`, or any other name.
+    pub name: String,
+    /// What this version does, in a sentence.
+    pub about: String,
+    pub(super) source: Option<String>,
+    pub(super) plan: Option<Plan>,
+    /// The verdict that it must get on the simulator.
+    pub verdict: Verdict,
+    /// The findings that it must draw there.
+    #[serde(default)]
+    pub findings: Vec<PromisedFinding>,
+    /// Whether the lesson's budgets apply to it.
+    #[serde(default = "yes")]
+    pub budgets: bool,
+}
+
+/// A finding that a stage must draw.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PromisedFinding {
+    /// Its kind.
+    pub kind: Kind,
+    /// A piece of the text of each line that it must point at. Unlike a number, that survives edits above it.
+    #[serde(default)]
+    pub lines: Vec<String>,
+}
+
+/// A limit on what a kernel may cost at seed 0.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    /// What is counted.
+    pub counter: Counter,
+    /// What it is divided by, if the limit is on a ratio.
+    pub per: Option<Counter>,
+    /// The most that is allowed.
+    pub max: Expr,
+    /// The cases that it holds for; empty means all.
+    #[serde(default)]
+    pub cases: Vec<String>,
+    /// What to tell a learner who is over it.
+    pub help: Option<String>,
+}
+
+/// What a budget can limit: the fields of [`Counters`](crate::analysis::Counters), and one thread's share of the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each is documented on the field of the same name")]
+pub enum Counter {
+    WarpInstructions,
+    ActiveLanes,
+    GlobalRequests,
+    GlobalSectors,
+    SharedRequests,
+    BankConflicts,
+    GlobalAtomics,
+    SharedAtomics,
+    AtomicCollisions,
+    LocalBytes,
+    DoubleOperations,
+    /// The most bytes of global memory that one thread moves in one launch.
+    ThreadGlobalBytes,
+    /// The most bytes of shared memory that one thread moves in one launch.
+    ThreadSharedBytes,
+}

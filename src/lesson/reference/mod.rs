@@ -1,0 +1,135 @@
+//! The right answers: from a function in this folder, or from a serial kernel run on the simulator.
+
+use super::manifest::Reference;
+use super::{Array, Arrays, Error, Lesson, Plan, Problem, Scalar};
+use crate::analysis::Recording;
+use crate::device;
+use crate::finding::Finding;
+use crate::sim::Limits;
+
+/// A built-in reference's outputs, by name. It may give more than a lesson declares.
+type Answer = Result<Vec<(&'static str, Array)>, Refusal>;
+
+type Builtin = fn(&Problem) -> Answer;
+
+/// Each name is a file here with a function `answer`. Its results must have the same bits on every machine:
+/// take anything beyond arithmetic and `sqrt` from `libm`, and add in an order that the cores do not decide.
+macro_rules! builtins {
+    ($($name:ident,)*) => {
+        $(mod $name;)*
+        const BUILTINS: &[(&str, Builtin)] = &[$((stringify!($name), $name::answer)),*];
+    };
+}
+
+builtins! {
+    histogram,
+    kmeans,
+    max,
+    nearest,
+    silhouette,
+    sum,
+}
+
+/// Why a reference gives no answer.
+pub(super) enum Refusal {
+    /// A correct kernel could round its way to another answer, so these inputs are unfair: draw others.
+    TooClose,
+    /// The manifest does not give what the reference needs.
+    Invalid(String),
+    Failed(Error),
+}
+
+impl From<String> for Refusal {
+    fn from(why: String) -> Self {
+        Self::Invalid(why)
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub(super) fn builtin(name: &str) -> Result<Builtin, String> {
+    let found = super::find("built-in reference", name, BUILTINS, |builtin| builtin.0);
+    found.map(|builtin| builtin.1).map_err(|error| error.to_string())
+}
+
+/// What references read. Any course may use one, so nothing about the manifest is taken on trust.
+impl Problem {
+    /// A parameter that counts something.
+    fn count(&self, name: &str) -> Result<usize, String> {
+        let count = self.params.get(name).filter(|count| (1..=1 << 30).contains(*count));
+        count.map(|&count| count as usize).ok_or_else(|| format!("it needs a parameter `{name}` from 1 to 2^30"))
+    }
+
+    /// An input, which must have this type and length.
+    fn input<T: Scalar>(&self, name: &str, len: usize) -> Result<&[T], String> {
+        let values = self.inputs.get(name).and_then(Array::as_slice).filter(|values| values.len() == len);
+        values.ok_or_else(|| format!("it needs an input `{name}` of {len} `{}`s", T::TYPE.in_cuda()))
+    }
+
+    /// An input whose values each pick one of `choices` things.
+    fn indices(&self, name: &str, len: usize, choices: usize) -> Result<&[i32], String> {
+        let values = self.input::<i32>(name, len)?;
+        match values.iter().find(|&&value| value as usize >= choices) {
+            Some(value) => Err(format!("`{name}` holds {value}, which is not from 0 to {}", choices - 1)),
+            None => Ok(values),
+        }
+    }
+}
+
+/// Zeros to work in. Parameters set their number, so it is bounded like a buffer's.
+fn zeros<T: Scalar>(len: usize) -> Result<Vec<T>, String> {
+    if len <= 1 << 30 { Ok(vec![T::zeroed(); len]) } else { Err(format!("{len} elements are too many")) }
+}
+
+/// Adds in eight lanes, which the compiler can keep in one vector: the largest cases take 2^32 of these.
+fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_lanes.iter().zip(b_lanes) {
+        for lane in 0..8 {
+            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b))).sum()
+}
+
+impl Lesson {
+    /// Every declared output, as the reference computes it.
+    pub(super) fn answer(&self, problem: &Problem) -> Result<Arrays, Refusal> {
+        let mut all = match &self.manifest.reference {
+            Reference::Builtin(name) => builtin(name)?(problem)?.into_iter().map(|(k, v)| (k.into(), v)).collect(),
+            Reference::Plan(plan) => self.run_reference(plan, problem)?,
+        };
+        let mut expected = Arrays::new();
+        for buffer in self.manifest.buffers.iter().filter(|buffer| buffer.output) {
+            let name = &buffer.name;
+            let array = all.remove(name).ok_or_else(|| format!("it gives no output named `{name}`"))?;
+            if (array.ty(), array.len()) != (buffer.ty, buffer.len.length(&problem.params)?) {
+                return Err(format!("its `{name}` is {} `{}`s", array.len(), array.ty().in_cuda()).into());
+            }
+            expected.insert(name.clone(), array);
+        }
+        Ok(expected)
+    }
+
+    fn run_reference(&self, plan: &Plan, problem: &Problem) -> Result<Arrays, Refusal> {
+        let complain = |finding: &Finding| {
+            let place = finding.locations.first().map(|at| format!(" at {}:{}", at.file, at.line));
+            format!("{}{}: {}", finding.kind, place.unwrap_or_default(), finding.message)
+        };
+        let kernel = self.load_kernel(super::REFERENCE)?;
+        let program = kernel.program().map_err(|findings| findings.first().map(complain).unwrap_or_default())?;
+        let unrolled = self.unroll(plan, problem)?;
+        let job = unrolled.job.bind(program.kernels()).map_err(|finding| complain(&finding))?;
+        let run =
+            device::simulate(program, &job, &problem.contents(&unrolled), 0, Limits::default(), Recording::default());
+        if let Some(finding) = run.findings.iter().find(|finding| finding.is_error()) {
+            return Err(complain(finding).into());
+        }
+        Ok(self.outputs(&unrolled, &run.results.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,118 @@
+//! Checks a manifest's parts against each other, so that a mistake shows when it is loaded and not in a grading run.
+
+use std::collections::BTreeSet;
+
+use super::generator::Generator;
+use super::manifest::Reference;
+use super::tokens::is_name;
+use super::{Case, FIXED, Manifest, Params, STARTER, Venue, reference};
+
+const MAX_RUNS: u32 = 100_000;
+
+impl Manifest {
+    pub(super) fn validate(&self) -> Result<(), String> {
+        distinct("buffer", self.buffers.iter().map(|buffer| &buffer.name), is_name)?;
+        distinct("case", self.cases.iter().map(|case| &case.name), is_slug)?;
+        distinct("stage", self.stages.iter().map(|stage| &stage.name), is_slug)?;
+        self.stages.iter().try_for_each(|stage| distinct("source", stage.source.iter(), is_slug))?;
+        if let Some(role) = [STARTER, FIXED].iter().find(|role| self.stages.iter().all(|stage| stage.name != **role)) {
+            return Err(format!("there is no stage named `{role}`; add one"));
+        }
+        if self.cases.iter().all(|case| case.on != Venue::All) {
+            return Err("no case runs on the simulator; add one without `on`".into());
+        }
+        if let Some(idle) = self.buffers.iter().find(|buffer| buffer.input.is_none() && !buffer.output) {
+            return Err(format!("buffer `{}` needs `input` or `output = true`; scratch goes in a plan", idle.name));
+        }
+        if let Some(told) = self.buffers.iter().find(|buffer| matches!(buffer.input, Some(Generator::Story { .. }))) {
+            return Err(format!("buffer `{}`: a story belongs in a case's `inputs`", told.name));
+        }
+        let mut budgeted = self.budgets.iter().flat_map(|budget| &budget.cases);
+        if let Some(name) = budgeted.find(|name| self.cases.iter().all(|case| case.name != **name)) {
+            return Err(format!("a budget names the case `{name}`, and there is none"));
+        }
+        if let Reference::Builtin(name) = &self.reference {
+            reference::builtin(name)?;
+        }
+        self.cases.iter().try_for_each(|case| self.check(case).map_err(|why| format!("case `{}`: {why}", case.name)))
+    }
+
+    fn check(&self, case: &Case) -> Result<(), String> {
+        if !(1..=MAX_RUNS).contains(&case.runs) {
+            return Err(format!("`runs` must be from 1 to {MAX_RUNS}"));
+        }
+        let buffer = |name: &str| self.buffers.iter().find(|buffer| buffer.name == name);
+        if let Some(name) = case.inputs.keys().find(|name| buffer(name).is_none_or(|buffer| buffer.input.is_none())) {
+            return Err(format!("`{name}` is not an input buffer"));
+        }
+        if let Some(name) = case.tolerances.keys().find(|name| buffer(name).is_none_or(|buffer| !buffer.output)) {
+            return Err(format!("`{name}` is not an output buffer"));
+        }
+        let params = self.params_of(case)?;
+        let mut declared = 0;
+        for buffer in &self.buffers {
+            let sized = buffer.row.iter().try_for_each(|row| row.length(&params).map(drop));
+            let len = sized.and_then(|()| buffer.len.length(&params));
+            declared +=
+                len.map_err(|why| format!("buffer `{}`: {why}", buffer.name))? as u64 * buffer.ty.bytes() as u64;
+        }
+        within_memory(case, declared)?;
+        for stage in &self.stages {
+            let unrolled = stage.plan.as_ref().unwrap_or(&self.plan).unroll(&self.buffers, &params);
+            let job = unrolled.map_err(|why| format!("the plan of stage `{}`: {why}", stage.name))?.job;
+            within_memory(case, job.buffers.iter().map(|buffer| buffer.bytes).sum())?;
+        }
+        let mut figures = self.budgets.iter().map(|budget| &budget.max).chain(&self.flops);
+        figures.try_for_each(|figure| figure.eval(&params).map(drop))
+    }
+
+    /// The lesson's parameters with the case's laid over them. Each may use any other, in any order.
+    pub(super) fn params_of(&self, case: &Case) -> Result<Params, String> {
+        let inherited = self.params.iter().filter(|(name, _)| !case.params.contains_key(*name));
+        let mut waiting: Vec<_> = case.params.iter().chain(inherited).collect();
+        let mut params = Params::new();
+        while let Some(&(name, expr)) = waiting.first() {
+            let before = waiting.len();
+            waiting.retain(|&(name, expr)| expr.eval(&params).map(|value| params.insert(name.clone(), value)).is_err());
+            if waiting.len() == before {
+                expr.eval(&params).map_err(|why| format!("parameter `{name}`: {why}"))?;
+            }
+        }
+        Ok(params)
+    }
+}
+
+fn within_memory(case: &Case, bytes: u64) -> Result<(), String> {
+    let (limit, advice) = match case.on {
+        Venue::All => (super::MAX_SIMULATED_BYTES, "make it smaller, or add `on = \"gpu\"`"),
+        Venue::Gpu | Venue::Bench => (8 << 30, "make it smaller"),
+    };
+    if bytes <= limit {
+        return Ok(());
+    }
+    Err(format!("its buffers take {} MiB, and the limit is {} MiB; {advice}", bytes.div_ceil(1 << 20), limit >> 20))
+}
+
+/// Whether a name is safe in a path, a command and a URL.
+fn is_slug(name: &str) -> bool {
+    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    name.starts_with(plain) && name.chars().all(|c| plain(c) || c == '-' || c == '_')
+}
+
+/// Checks the names of a course's lessons.
+pub(super) fn lesson_names(names: &[String]) -> Result<(), String> {
+    distinct("lesson", names.iter(), is_slug)
+}
+
+fn distinct<'a>(what: &str, names: impl Iterator<Item = &'a String>, valid: fn(&str) -> bool) -> Result<(), String> {
+    let mut seen = BTreeSet::new();
+    for name in names {
+        if !valid(name) {
+            return Err(format!("`{name}` cannot name a {what}; use lower-case letters, digits and `_`"));
+        }
+        if !seen.insert(name) {
+            return Err(format!("the {what} `{name}` is there twice; rename one"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! Holds a run's costs to a manifest's budgets, and names the line that costs the most.
+
+use crate::analysis::{Counters, LineProfile, Profile, Work};
+use crate::finding::{Finding, Kind, Location};
+use crate::lesson::{Budget, Counter};
+
+/// Where a counter is read.
+enum Source {
+    Lines(fn(&Counters) -> u64),
+    BusiestThread(fn(&Work) -> u64),
+}
+
+/// How to read a counter, and what to call the things that it counts.
+fn meaning(counter: Counter) -> (Source, &'static str) {
+    use Source::{BusiestThread, Lines};
+    match counter {
+        Counter::WarpInstructions => (Lines(|c| c.warp_instructions), "warp instructions"),
+        Counter::ActiveLanes => (Lines(|c| c.active_lanes), "active lanes"),
+        Counter::GlobalRequests => (Lines(|c| c.global_requests), "global requests"),
+        Counter::GlobalSectors => (Lines(|c| c.global_sectors), "global sectors"),
+        Counter::SharedRequests => (Lines(|c| c.shared_requests), "shared requests"),
+        Counter::BankConflicts => (Lines(|c| c.bank_conflicts), "bank conflicts"),
+        Counter::GlobalAtomics => (Lines(|c| c.global_atomics), "global atomics"),
+        Counter::SharedAtomics => (Lines(|c| c.shared_atomics), "shared atomics"),
+        Counter::AtomicCollisions => (Lines(|c| c.atomic_collisions), "atomic collisions"),
+        Counter::LocalBytes => (Lines(|c| c.local_bytes), "bytes of local memory traffic"),
+        Counter::DoubleOperations => (Lines(|c| c.double_operations), "double-precision operations"),
+        Counter::ThreadGlobalBytes => (BusiestThread(|w| w.busiest_global_bytes), "bytes of global memory"),
+        Counter::ThreadSharedBytes => (BusiestThread(|w| w.busiest_shared_bytes), "bytes of shared memory"),
+    }
+}
+
+pub(super) fn is_on_one_thread(counter: Counter) -> bool {
+    matches!(meaning(counter).0, Source::BusiestThread(_))
+}
+
+/// An `over-budget` error if the profile is over the budget, whose limit for this case is `max`.
+pub(super) fn check(budget: &Budget, max: i64, profile: &Profile) -> Option<Finding> {
+    let finding = match meaning(budget.counter) {
+        (Source::Lines(read), noun) => over_lines(read, noun, budget.per, max, profile)?,
+        (Source::BusiestThread(read), noun) => {
+            let work = profile.launches.iter().max_by_key(|work| read(work)).filter(|work| read(work) as i64 > max)?;
+            let message = format!("one thread of `{}` does too much of the work", work.kernel);
+            Finding::error(Kind::OverBudget, message)
+                .note(format!("it moves {} {noun}, and one thread's share is at most {max}", read(work)))
+                .help(format!("give each of the {} threads its own part of the input", work.threads))
+        }
+    };
+    Some(Finding { help: budget.help.clone().or(finding.help), ..finding })
+}
+
+fn over_lines(
+    read: fn(&Counters) -> u64,
+    noun: &str,
+    per: Option<Counter>,
+    max: i64,
+    profile: &Profile,
+) -> Option<Finding> {
+    let (units, unit): (fn(&Counters) -> u64, _) = match per.map(meaning) {
+        Some((Source::Lines(read), noun)) => (read, Some(noun.trim_end_matches('s'))),
+        _ => (|_| 1, None),
+    };
+    let excess = |counters: &Counters| i128::from(read(counters)) - i128::from(max) * i128::from(units(counters));
+    let cost = |counters: &Counters| match unit {
+        Some(unit) => format!("{:.1} {noun} per {unit}", read(counters) as f64 / units(counters).max(1) as f64),
+        None => format!("{} {noun}", read(counters)),
+    };
+    let total = profile.total();
+    let LineProfile { file, line, counters } =
+        profile.lines.iter().max_by_key(|line| excess(&line.counters)).filter(|_| excess(&total) > 0)?;
+    let finding = Finding::error(Kind::OverBudget, format!("{}, and the budget is {max}", cost(&total)))
+        .at(Location { file: file.clone(), line: *line, column: 0, label: format!("{} here", cost(counters)) })
+        .help("`--profile` shows what each line costs");
+    Some(finding)
+}

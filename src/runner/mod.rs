@@ -1,0 +1,151 @@
+//! Repeats a kernel on a device, compares its outputs with the CPU's, and gives the verdict.
+//!
+//! Every command gets its verdicts here. A [`Runner`] holds one lesson's cases, so judging many kernels prepares them
+//! once. Seeds are fixed and results are gathered in their order, so the number of cores changes nothing.
+
+mod budget;
+mod promise;
+mod result;
+mod simulated;
+mod tally;
+
+use std::sync::Arc;
+
+pub use result::{Backend, CaseResult, Difference, Outcome, Previews, Report, StageResult, Summary};
+
+use crate::analysis::{Profile, Recording, Trace};
+use crate::device::{Job, Simulation};
+use crate::finding::Finding;
+use crate::lesson::{Arrays, Case, Error, FIXED, Kernel, Lesson, PUBLIC_SEED, Problem, Stage, Unrolled, Venue};
+use crate::sim::Program;
+
+/// What a learner's kernel is called in results.
+pub const SUBMISSION: &str = "submission";
+
+/// What to run. The default is what a manifest's promises are about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Only this case.
+    pub case: Option<String>,
+    /// This many runs of each case, and not the case's own number.
+    pub runs: Option<u32>,
+    /// The schedule of the first run; the others count up from it.
+    pub seed: u64,
+    /// Picks the data. [`PUBLIC_SEED`] gives the stories and the snapshots.
+    pub input_seed: u64,
+    /// Keep each case's costs per source line.
+    pub profile: bool,
+}
+
+/// Judges kernels against one lesson, on the simulator.
+pub struct Runner<'a> {
+    lesson: &'a Lesson,
+    options: Options,
+    problems: Vec<Problem>,
+    on_run: &'a (dyn Fn() + Sync),
+}
+
+/// Everything about one run, for pictures and the player.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    /// The outputs that the plan names, unless the run did not finish.
+    pub outputs: Option<Arrays>,
+    /// What was wrong with it.
+    pub findings: Vec<Finding>,
+    /// Its costs, if they were asked for.
+    pub profile: Option<Profile>,
+    /// Its events, if they were asked for.
+    pub trace: Option<Trace>,
+}
+
+impl<'a> Runner<'a> {
+    /// Makes the inputs and the right answers of the cases that the options choose.
+    pub fn new(lesson: &'a Lesson, options: Options) -> Result<Self, Error> {
+        let cases = match &options.case {
+            Some(name) => vec![lesson.case(name)?],
+            None => lesson.manifest().cases.iter().filter(|case| case.on == Venue::All).collect(),
+        };
+        let prepare = |case: &Case| match case.on {
+            Venue::All => lesson.problem(case, options.input_seed),
+            Venue::Gpu | Venue::Bench => Err(Error::GpuOnly(case.name.clone())),
+        };
+        let problems = cases.into_iter().map(prepare).collect::<Result<_, _>>()?;
+        Ok(Self { lesson, options, problems, on_run: &|| () })
+    }
+
+    /// Calls `on_run` after each run, from any thread.
+    #[must_use]
+    pub fn with_progress(self, on_run: &'a (dyn Fn() + Sync)) -> Self {
+        Self { on_run, ..self }
+    }
+
+    /// The cases' inputs and right answers, in the manifest's order.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// How many runs judging one kernel takes, unless it fails to finish.
+    pub fn planned_runs(&self) -> u64 {
+        self.problems.iter().map(|problem| u64::from(self.runs_of(problem))).sum()
+    }
+
+    /// Judges a learner's kernel, under the fixed stage's plan.
+    pub fn judge(&self, kernel: &Kernel) -> Result<StageResult, Error> {
+        let cases = self.run_cases(self.lesson.stage(FIXED)?, kernel)?;
+        Ok(StageResult::new(SUBMISSION, Backend::Sim, kernel, cases))
+    }
+
+    /// Judges a stage's kernel, from [`Lesson::kernel`], under the stage's own plan, and holds it to its promise.
+    pub fn judge_stage(&self, stage: &Stage, kernel: &Kernel) -> Result<StageResult, Error> {
+        let mut result = StageResult::new(&stage.name, Backend::Sim, kernel, self.run_cases(stage, kernel)?);
+        result.broken_promise = promise::broken(stage, kernel, &result.summary, &self.options);
+        Ok(result)
+    }
+
+    /// Runs a kernel once under a stage's plan, on one of [`problems`](Self::problems).
+    pub fn observe(
+        &self,
+        stage: &Stage,
+        kernel: &Kernel,
+        problem: &Problem,
+        seed: u64,
+        recording: Recording,
+    ) -> Result<Observation, Error> {
+        let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
+        let run = match Bound::new(kernel, &unrolled) {
+            Ok(bound) => self.simulate(&bound, problem, seed, recording),
+            Err(findings) => Simulation { findings, ..Default::default() },
+        };
+        let outputs = run.results.map(|results| self.lesson.outputs(&unrolled, &results));
+        Ok(Observation { outputs, findings: run.findings, profile: run.profile, trace: run.trace })
+    }
+
+    fn runs_of(&self, problem: &Problem) -> u32 {
+        self.options.runs.unwrap_or(problem.case.runs).max(1)
+    }
+}
+
+/// A plan's launches, matched to a kernel's code.
+struct Bound<'a> {
+    program: &'a Arc<Program>,
+    job: Job,
+    unrolled: &'a Unrolled,
+}
+
+impl<'a> Bound<'a> {
+    /// Fails with the findings that say why the kernel cannot run at all.
+    fn new(kernel: &'a Kernel, unrolled: &'a Unrolled) -> Result<Self, Vec<Finding>> {
+        let program = kernel.program()?;
+        let job = unrolled.job.bind(program.kernels()).map_err(|finding| vec![*finding])?;
+        Ok(Self { program, job, unrolled })
+    }
+}
+
+impl Options {
+    /// The flags of `check` or `lesson` that repeat one run of a case.
+    fn replay(&self, case: &str, seed: u64) -> String {
+        let data =
+            if self.input_seed == PUBLIC_SEED { String::new() } else { format!(" --input-seed {}", self.input_seed) };
+        format!("--case {case} --seed {seed} --runs 1{data}")
+    }
+}

@@ -1,0 +1,99 @@
+//! Runs a kernel's cases on the simulator, under many seeds and on all cores.
+
+use rayon::prelude::*;
+
+use super::tally::Tally;
+use super::{Bound, CaseResult, Runner, budget};
+use crate::analysis::Recording;
+use crate::device::{self, Simulation};
+use crate::finding::Severity;
+use crate::lesson::{Budget, Error, Kernel, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
+use crate::sim::Limits;
+
+/// How many runs go between looks at whether the kernel has failed to finish, since each such run costs the whole budget
+/// of steps. It is fixed, so that the number of cores does not decide how many runs are made.
+const BATCH: usize = 16;
+
+/// What the kernels of one run may print.
+const MAX_OUTPUT_BYTES: usize = 1 << 20;
+
+/// How much of that a result keeps.
+const KEPT_OUTPUT_BYTES: usize = 2_000;
+
+impl Runner<'_> {
+    pub(super) fn run_cases(&self, stage: &Stage, kernel: &Kernel) -> Result<Vec<CaseResult>, Error> {
+        let results: Vec<_> = self.problems.par_iter().map(|problem| self.run_case(stage, kernel, problem)).collect();
+        results.into_iter().collect()
+    }
+
+    fn run_case(&self, stage: &Stage, kernel: &Kernel, problem: &Problem) -> Result<CaseResult, Error> {
+        let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
+        let mut tally = Tally::new(self.lesson, problem, &unrolled);
+        let bound = match Bound::new(kernel, &unrolled) {
+            Ok(bound) => bound,
+            Err(findings) => return Ok(tally.never_ran(findings)),
+        };
+        let applies = |budget: &&Budget| budget.cases.is_empty() || budget.cases.contains(&problem.case.name);
+        let budgets: Vec<_> = self.lesson.manifest().budgets.iter().filter(|_| stage.budgets).filter(applies).collect();
+        // Costs are those of seed 0, whose warps stay together as hardware's do.
+        let costed = self.options.profile || !budgets.is_empty();
+        let run =
+            |seed: u64| self.simulate(&bound, problem, seed, Recording { profile: costed && seed == 0, trace: None });
+
+        let seeds: Vec<_> = (0..self.runs_of(problem)).map(|run| self.options.seed.wrapping_add(run.into())).collect();
+        let (mut profile, mut printed) = (None, None);
+        for batch in [&seeds[..1]].into_iter().chain(seeds[1..].chunks(BATCH)) {
+            let runs: Vec<_> = batch.par_iter().map(|&seed| (seed, run(seed), (self.on_run)())).collect();
+            for (seed, run, ()) in runs {
+                profile = profile.or(run.profile);
+                printed = printed.or(Some(run.printed));
+                tally.add(Some(seed), run.results.as_deref(), run.findings);
+            }
+            if tally.faulted() {
+                break;
+            }
+        }
+        if costed && profile.is_none() && !tally.faulted() {
+            profile = run(0).profile;
+        }
+
+        let mut serial = false;
+        if let (Some(profile), false) = (&profile, tally.faulted()) {
+            for budget in budgets {
+                let max = budget.max.eval(&problem.params).map_err(|why| self.lesson.invalid(&problem.case, &why))?;
+                let over = budget::check(budget, max, profile);
+                serial |= over.is_some() && budget::is_on_one_thread(budget.counter);
+                tally.note_findings(over);
+            }
+        }
+        let result = tally.finish();
+        let printed = printed.unwrap_or_default();
+        Ok(CaseResult {
+            replay: (result.summary.verdict != Verdict::Correct)
+                .then(|| self.options.replay(&result.case, result.telling_seed().unwrap_or(0))),
+            printed: String::from_utf8_lossy(&printed[..printed.len().min(KEPT_OUTPUT_BYTES)]).into_owned(),
+            profile: profile.filter(|_| self.options.profile),
+            serial,
+            ..result
+        })
+    }
+
+    pub(super) fn simulate(&self, bound: &Bound<'_>, problem: &Problem, seed: u64, recording: Recording) -> Simulation {
+        let manifest = self.lesson.manifest();
+        let steps = manifest.max_steps.into();
+        let limits = Limits {
+            steps_per_block: steps,
+            steps_per_launch: steps,
+            // As much again as the buffers may take, for the kernel's own `__device__` arrays.
+            memory_bytes: 2 * MAX_SIMULATED_BYTES,
+            output_bytes: MAX_OUTPUT_BYTES,
+            ..Limits::default()
+        };
+        let mut run =
+            device::simulate(bound.program, &bound.job, &problem.contents(bound.unrolled), seed, limits, recording);
+        for finding in run.findings.iter_mut().filter(|finding| manifest.promote.contains(&finding.kind)) {
+            finding.severity = Severity::Error;
+        }
+        run
+    }
+}
