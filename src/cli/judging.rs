@@ -4,9 +4,10 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::{Error, Exit, Global, print};
+use crate::device::cuda;
 use crate::lesson::{self, Course, Verdict};
 use crate::report::diagnostic;
-use crate::runner::Options;
+use crate::runner::{GpuError, Options};
 use crate::toolchain::CompileError;
 
 /// Which runs to make.
@@ -51,6 +52,17 @@ impl Global {
     pub(super) fn course(&self) -> Result<Course, Error> {
         Ok(self.course.as_deref().map_or_else(Course::built_in, Course::open)?)
     }
+
+    /// A `warplings` command on the same course, quoted so that it can be pasted into a shell.
+    pub(super) fn command(&self, words: &[&str]) -> String {
+        let course = self.course.as_ref().map(|folder| folder.to_string_lossy());
+        let course = course.iter().flat_map(|folder| ["--course", folder]);
+        let quote = |word: &str| {
+            let plain = word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+            if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+        };
+        ["warplings"].iter().chain(words).copied().chain(course).map(quote).collect::<Vec<String>>().join(" ")
+    }
 }
 
 impl From<Verdict> for Exit {
@@ -73,6 +85,21 @@ impl From<lesson::Error> for Error {
             }
             lesson::Error::NoCompiler { .. } | lesson::Error::Compile { .. } => Self::no_verdict(error),
             _ => Self::usage(error),
+        }
+    }
+}
+
+impl From<cuda::Error> for Error {
+    fn from(error: cuda::Error) -> Self {
+        Self::no_verdict(error)
+    }
+}
+
+impl From<GpuError> for Error {
+    fn from(error: GpuError) -> Self {
+        match error {
+            GpuError::Lesson(error) => error.into(),
+            GpuError::Device(error) => error.into(),
         }
     }
 }

@@ -3,8 +3,12 @@
 mod exit;
 mod judging;
 mod output;
+mod progress;
 
+mod bench;
+mod check;
 mod doctor;
+mod lesson;
 mod list;
 mod refresh;
 mod setup;
@@ -40,12 +44,21 @@ struct Global {
 enum Command {
     /// List the lessons, in the order of the course
     List(list::Args),
+    /// Run a lesson's buggy and fixed kernels, and see what goes wrong and why
+    Lesson(lesson::Args),
+    /// Judge your own kernel against a lesson
+    Check(check::Args),
+    /// Time a lesson's stages on a GPU
+    Bench(bench::Args),
     /// Rebuild the stored PTX and snapshots of a course that you have edited
     Refresh(refresh::Args),
     /// Install the CUDA compiler, which editing kernels needs
     Setup(setup::Args),
     /// Say what is on this machine and what is missing
     Doctor(doctor::Args),
+    #[cfg(feature = "cuda")]
+    #[command(name = crate::device::cuda::WORKER_COMMAND, hide = true)]
+    GpuWorker,
 }
 
 /// Runs the command that the process's arguments name.
@@ -53,9 +66,14 @@ pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
     let outcome = match command {
         Command::List(args) => list::run(&args, &global),
+        Command::Lesson(args) => lesson::run(&args, &global),
+        Command::Check(args) => check::run(&args, &global),
+        Command::Bench(args) => bench::run(&args, &global),
         Command::Refresh(args) => refresh::run(&args, &global),
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
+        #[cfg(feature = "cuda")]
+        Command::GpuWorker => crate::device::cuda::serve().map(|()| Exit::Success).map_err(Error::no_verdict),
     };
     let exit = outcome.unwrap_or_else(|error| {
         eprint(&format!("{} {}\n", "error:".red().bold(), crate::report::printable(&error.message)));

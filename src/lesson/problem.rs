@@ -89,6 +89,12 @@ impl Lesson {
         case.tolerances.get(output).copied().or_else(usual).unwrap_or_default()
     }
 
+    /// The length of a buffer's rows in a case, if it is a table.
+    pub fn row(&self, case: &str, buffer: &str) -> Option<usize> {
+        let row = self.manifest.buffers.iter().find(|known| known.name == buffer)?.row.as_ref()?;
+        row.length(&self.manifest.params_of(self.case(case).ok()?).ok()?).ok()
+    }
+
     pub(crate) fn unroll(&self, plan: &Plan, problem: &Problem) -> Result<Unrolled, Error> {
         plan.unroll(&self.manifest.buffers, &problem.params).map_err(|why| self.invalid(&problem.case, &why))
     }

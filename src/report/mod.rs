@@ -1,6 +1,16 @@
 //! Draws findings and results as text. Everything here returns a string; `cli` prints it.
 
+pub mod bench;
+pub mod check;
 pub mod diagnostic;
+pub mod diff;
+mod evidence;
+pub mod lesson;
+mod outputs;
+pub mod profile;
+pub(crate) mod table;
+
+pub use evidence::Context;
 
 /// Makes users' text safe for a terminal: control characters, line breaks and tabs apart, become U+FFFD.
 pub(crate) fn printable(text: &str) -> String {

@@ -4,6 +4,7 @@
 //! once. Seeds are fixed and results are gathered in their order, so the number of cores changes nothing.
 
 mod budget;
+mod gpu;
 mod promise;
 mod result;
 mod simulated;
@@ -11,6 +12,7 @@ mod tally;
 
 use std::sync::Arc;
 
+pub use gpu::{GpuError, GpuRunner, Times, Timing};
 pub use result::{Backend, CaseResult, Difference, Outcome, Previews, Report, StageResult, Summary};
 
 use crate::analysis::{Profile, Recording, Trace};
@@ -61,10 +63,7 @@ pub struct Observation {
 impl<'a> Runner<'a> {
     /// Makes the inputs and the right answers of the cases that the options choose.
     pub fn new(lesson: &'a Lesson, options: Options) -> Result<Self, Error> {
-        let cases = match &options.case {
-            Some(name) => vec![lesson.case(name)?],
-            None => lesson.manifest().cases.iter().filter(|case| case.on == Venue::All).collect(),
-        };
+        let cases = options.cases(lesson, &[Venue::All])?;
         let prepare = |case: &Case| match case.on {
             Venue::All => lesson.problem(case, options.input_seed),
             Venue::Gpu | Venue::Bench => Err(Error::GpuOnly(case.name.clone())),
@@ -142,8 +141,16 @@ impl<'a> Bound<'a> {
 }
 
 impl Options {
+    /// The case that was asked for, or else all that run in these places.
+    fn cases<'a>(&self, lesson: &'a Lesson, venues: &[Venue]) -> Result<Vec<&'a Case>, Error> {
+        Ok(match &self.case {
+            Some(name) => vec![lesson.case(name)?],
+            None => lesson.manifest().cases.iter().filter(|case| venues.contains(&case.on)).collect(),
+        })
+    }
+
     /// The flags of `check` or `lesson` that repeat one run of a case.
-    fn replay(&self, case: &str, seed: u64) -> String {
+    pub fn replay(&self, case: &str, seed: u64) -> String {
         let data =
             if self.input_seed == PUBLIC_SEED { String::new() } else { format!(" --input-seed {}", self.input_seed) };
         format!("--case {case} --seed {seed} --runs 1{data}")

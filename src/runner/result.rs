@@ -137,6 +137,9 @@ pub struct CaseResult {
     /// Unless it is correct: the flags of `check` or `lesson` that repeat a run which shows why not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
+    /// Why a run on a GPU did not finish.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu_error: Option<String>,
     /// The start of what the first run printed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub printed: String,

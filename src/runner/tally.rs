@@ -95,6 +95,7 @@ impl<'a> Tally<'a> {
             outcomes: self.outcomes.into_iter().map(|(_, outcome)| outcome).collect(),
             serial: false,
             replay: None,
+            gpu_error: None,
             printed: String::new(),
             profile: None,
         }

@@ -1,0 +1,118 @@
+//! `warplings lesson`: runs a lesson's stages, and shows what is wrong with each.
+
+use super::judging::{Format, RunArgs, print_json};
+use super::progress::Progress;
+use super::{Error, Exit, Global, print};
+use crate::device::cuda::Gpu;
+use crate::lesson::{Kernel, Lesson, Stage, Venue, Verdict};
+use crate::report::{self, Context};
+use crate::runner::{GpuRunner, Options, Report, Runner, StageResult};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The lesson; `warplings list` names them
+    #[arg(required_unless_present = "all")]
+    name: Option<String>,
+    /// Run every lesson, and show one table
+    #[arg(long, conflicts_with = "name")]
+    all: bool,
+    /// Where to run [default: the simulator, and beside it a GPU if there is one]
+    #[arg(long)]
+    backend: Option<Backend>,
+    /// Run only this stage, and show all its findings
+    #[arg(long, value_name = "S")]
+    stage: Option<String>,
+    #[command(flatten)]
+    runs: RunArgs,
+    /// How to print the results
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Backend {
+    Sim,
+    Cuda,
+}
+
+pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
+    let (course, options) = (global.course()?, args.runs.options());
+    let lessons = args.name.as_ref().map_or_else(|| course.lessons(), |name| Ok(vec![course.lesson(name)?]))?;
+    if options.profile && args.backend == Some(Backend::Cuda) {
+        return Err(Error::usage("only the simulator counts costs; leave out --profile or --backend cuda"));
+    }
+    let mut gpu = match args.backend {
+        Some(Backend::Sim) => None,
+        Some(Backend::Cuda) => Some(Gpu::open()?),
+        None => Gpu::open().ok(),
+    };
+    let (mut reports, mut text) = (Vec::new(), String::new());
+    let progress = args.all.then(|| Progress::new("lessons", lessons.len() as u64));
+    for lesson in &lessons {
+        let stages = kernels(lesson, args.stage.as_slice())?;
+        let report = judge(lesson, &stages, &options, args, gpu.as_mut())?;
+        if args.format == Format::Text && (!args.all || options.profile) {
+            let command = global.command(&["lesson", lesson.name()]);
+            text += &report::lesson::render(Context { lesson, options: &options, command: &command }, &report, &stages);
+            text += if args.all { "\n" } else { "" };
+        }
+        reports.push(report);
+        progress.iter().for_each(Progress::step);
+    }
+    drop(progress);
+    match (args.format, &reports[..]) {
+        (Format::Json, [report]) if !args.all => print_json(report)?,
+        (Format::Json, _) => print_json(&reports)?,
+        (Format::Text, _) if args.all => print(&(text + &report::lesson::overview(&reports)))?,
+        (Format::Text, _) => print(&text)?,
+    }
+    Ok(reports.iter().flat_map(|report| &report.results).map(exit).max().unwrap_or(Exit::Success))
+}
+
+/// The stages with these names, or all if there are none, each with its kernel.
+pub(super) fn kernels<'a>(lesson: &'a Lesson, names: &[String]) -> Result<Vec<(&'a Stage, Kernel)>, Error> {
+    let stages = match names {
+        [] => lesson.stages().collect(),
+        _ => names.iter().map(|name| lesson.stage(name)).collect::<Result<Vec<_>, _>>()?,
+    };
+    stages.into_iter().map(|stage| Ok((stage, lesson.kernel(stage)?))).collect()
+}
+
+fn judge(
+    lesson: &Lesson,
+    stages: &[(&Stage, Kernel)],
+    options: &Options,
+    args: &Args,
+    gpu: Option<&mut Gpu>,
+) -> Result<Report, Error> {
+    let mut report = Report::new(lesson.name(), options.input_seed, Vec::new());
+    let bar = |steps| (!args.all).then(|| Progress::new(lesson.name(), steps));
+    let gpu_only =
+        options.case.as_ref().map(|case| lesson.case(case)).transpose()?.is_some_and(|case| case.on != Venue::All);
+    if args.backend != Some(Backend::Cuda) && !(gpu_only && gpu.is_some()) {
+        let runner = Runner::new(lesson, options.clone())?;
+        let progress = bar(runner.planned_runs() * stages.len() as u64);
+        let step = || progress.iter().for_each(Progress::step);
+        let runner = runner.with_progress(&step);
+        for (stage, kernel) in stages {
+            report.results.push(runner.judge_stage(stage, kernel)?);
+        }
+    }
+    if let Some(gpu) = gpu {
+        let (progress, runner) = (bar(stages.len() as u64), GpuRunner::new(lesson, options)?);
+        for (stage, kernel) in stages {
+            report.results.push(runner.judge_stage(gpu, stage, kernel)?);
+            progress.iter().for_each(Progress::step);
+        }
+        report.gpu = Some(gpu.card().clone());
+    }
+    Ok(report)
+}
+
+fn exit(result: &StageResult) -> Exit {
+    match result.broken_promise {
+        _ if result.summary.verdict == Verdict::Undecided => Exit::NoVerdict,
+        Some(_) => Exit::Fault,
+        None => Exit::Success,
+    }
+}

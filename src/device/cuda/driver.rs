@@ -1,0 +1,100 @@
+//! The CUDA driver as a device. All work is queued on one stream.
+#![allow(unsafe_code, reason = "the GPU boundary: this runs only in a child process, which a bad kernel may ruin")]
+
+use std::ffi::c_void;
+use std::process::Command;
+
+use cust::context::Context;
+use cust::error::{CudaError, CudaResult};
+use cust::memory::{AsyncCopyDestination, CopyDestination, DeviceBuffer, DeviceSlice};
+use cust::module::Module;
+use cust::stream::{Stream, StreamFlags};
+use cust::{CudaApiVersion, CudaFlags, sys};
+
+use super::{Card, version};
+use crate::device::{Buffer, Call, Device};
+
+/// More dynamic shared memory than this has to be asked for.
+const USUAL_SHARED_BYTES: u32 = 48 << 10;
+
+/// Starts CUDA on the first GPU, for as long as the context is kept.
+pub(super) fn start() -> CudaResult<(Context, Card)> {
+    cust::init(CudaFlags::empty())?;
+    let (device, cuda) = (cust::device::Device::get_device(0)?, CudaApiVersion::get()?);
+    // The CUDA API does not know the driver's own version.
+    let listing = Command::new("nvidia-smi").args(["--query-gpu=driver_version", "--format=csv,noheader"]).output();
+    let listing = listing.ok().filter(|output| output.status.success()).map(|output| output.stdout).unwrap_or_default();
+    let driver = String::from_utf8_lossy(&listing).lines().next().unwrap_or("unknown").trim().to_owned();
+    let card = Card { card: device.name()?, driver, cuda: format!("{}.{}", cuda.major(), cuda.minor()) };
+    Ok((Context::new(device)?, card))
+}
+
+/// One module, and the memory of one job.
+pub(super) struct Driver {
+    pub stream: Stream,
+    module: Module,
+    allocations: Vec<DeviceBuffer<u8>>,
+}
+
+impl Driver {
+    pub fn load(ptx: &str) -> CudaResult<Self> {
+        // cust panics on a NUL.
+        let ptx = ptx.replace('\0', "");
+        let cuda_major = CudaApiVersion::get()?.major();
+        let module =
+            Module::from_ptx(&ptx, &[]).or_else(|_| Module::from_ptx(version::lowered(&ptx, cuda_major), &[]))?;
+        Ok(Self { stream: Stream::new(StreamFlags::DEFAULT, None)?, module, allocations: Vec::new() })
+    }
+
+    /// The allocation that starts at an address. Jobs only ever use whole ones.
+    fn whole(&self, address: u64, bytes: u64) -> CudaResult<DeviceSlice<u8>> {
+        let fits =
+            |buffer: &&DeviceBuffer<u8>| (buffer.as_device_ptr().as_raw(), buffer.len() as u64) == (address, bytes);
+        self.allocations.iter().find(fits).map(|buffer| buffer.index(..)).ok_or(CudaError::InvalidValue)
+    }
+}
+
+impl Device for Driver {
+    type Error = CudaError;
+
+    fn allocate(&mut self, buffer: &Buffer) -> CudaResult<u64> {
+        // SAFETY: any bits are a valid `u8`.
+        let allocation = unsafe { DeviceBuffer::<u8>::uninitialized(buffer.bytes as usize) }?;
+        let address = allocation.as_device_ptr().as_raw();
+        self.allocations.push(allocation);
+        Ok(address)
+    }
+
+    fn write(&mut self, to: u64, bytes: &[u8]) -> CudaResult<()> {
+        self.whole(to, bytes.len() as u64)?.copy_from(bytes)
+    }
+
+    fn read(&mut self, from: u64, bytes: u64) -> CudaResult<Vec<u8>> {
+        self.stream.synchronize()?;
+        self.whole(from, bytes)?.as_host_vec()
+    }
+
+    fn fill(&mut self, to: u64, byte: u8, bytes: u64) -> CudaResult<()> {
+        // SAFETY: the host reads device memory only after it has waited for the stream.
+        unsafe { self.whole(to, bytes)?.set_8_async(byte, &self.stream) }
+    }
+
+    fn copy(&mut self, to: u64, from: u64, bytes: u64) -> CudaResult<()> {
+        // SAFETY: as in `fill`.
+        unsafe { self.whole(to, bytes)?.async_copy_from(&self.whole(from, bytes)?, &self.stream) }
+    }
+
+    fn launch(&mut self, call: &Call, args: &[Vec<u8>]) -> CudaResult<()> {
+        let Call { grid, block, shared_bytes, .. } = *call;
+        let function = self.module.get_function(&call.kernel)?;
+        if shared_bytes > USUAL_SHARED_BYTES {
+            let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the function lives as long as the module. If the size is refused, the launch says so.
+            unsafe { sys::cuFuncSetAttribute(function.to_raw(), most, shared_bytes as i32) };
+        }
+        let pointers: Vec<*mut c_void> = args.iter().map(|arg| arg.as_ptr().cast_mut().cast()).collect();
+        let (grid, block) = ((grid.x, grid.y, grid.z), (block.x, block.y, block.z));
+        // SAFETY: the job is bound, so the arguments have the parameters' sizes, and the driver only reads them.
+        unsafe { self.stream.launch(&function, grid, block, shared_bytes, &pointers) }
+    }
+}

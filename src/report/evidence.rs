@@ -1,0 +1,93 @@
+//! Explains one result: what its worst case gave, its findings, and the command that replays each.
+
+use std::collections::BTreeSet;
+
+use colored::{ColoredString, Colorize};
+
+use super::table::{counted, paragraph, verdict};
+use super::{diagnostic, outputs, printable, profile};
+use crate::finding::Finding;
+use crate::lesson::{Kernel, Lesson, Verdict};
+use crate::runner::{CaseResult, Options, StageResult, Summary};
+
+/// What results are drawn against.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The lesson that was run.
+    pub lesson: &'a Lesson,
+    /// The options that it was run with.
+    pub options: &'a Options,
+    /// The command, up to the flags that choose one run: `warplings check max max.cu`.
+    pub command: &'a str,
+}
+
+/// What a case's runs gave, in a sentence and then side by side.
+pub(super) fn runs(lesson: &Lesson, case: &CaseResult, place: &str) -> String {
+    let summary = &case.summary;
+    let all = if summary.runs == 1 { "its one run".into() } else { format!("all {} runs", summary.runs) };
+    let story = match (summary.verdict, summary.wrong_runs) {
+        _ if summary.runs == 0 => return String::new(),
+        (Verdict::Undecided, _) => "it cannot be run".into(),
+        (Verdict::Faulted, _) => case.gpu_error.clone().unwrap_or_else(|| "it did not finish".into()),
+        (Verdict::Lucky, _) => format!("right in {all}, but only by luck"),
+        (Verdict::Slow, _) => format!("right in {all}, but over budget"),
+        (Verdict::Nondeterministic, 0) => {
+            format!("near enough in {all}, but with {} distinct outputs", summary.distinct_outputs)
+        }
+        (_, 0) => format!("right in {all}"),
+        (_, wrong) => {
+            let outputs = counted(summary.distinct_outputs, "distinct output");
+            format!("wrong in {wrong} of {}, with {outputs}", counted(summary.runs, "run"))
+        }
+    };
+    let values = if summary.verdict == Verdict::Slow { String::new() } else { outputs::render(lesson, case) };
+    paragraph(&format!("{place}{}: {story}.", outputs::heading(&case.case, &case.params)), "  ") + &values
+}
+
+/// The first `most` findings as diagnostics, each with its replay command; or, with no error to replay, a wrong run's.
+pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &Kernel, most: usize) -> String {
+    let source = |file: &str| (file == kernel.file()).then(|| kernel.text().to_owned());
+    let findings = &result.summary.findings;
+    let mut text = String::new();
+    if let (Some(flags), false) =
+        (result.worst_case().and_then(|case| case.replay.as_ref()), findings.iter().any(Finding::is_error))
+    {
+        text += &format!("  {} {} {flags}\n", "replay:".dimmed(), printable(context.command));
+    }
+    for finding in findings.iter().take(most) {
+        let mut shown = Finding { seed: None, ..finding.clone() };
+        if let Some(case) = result.case_of(finding).filter(|case| case.summary.runs > 0) {
+            let flags = context.options.replay(&case.case, finding.seed.unwrap_or(0));
+            shown = shown.note(format!("replay: {} {flags}", context.command));
+        }
+        text += &format!("\n{}", diagnostic::render(&shown, &source));
+    }
+    if findings.len() > most {
+        let rest = counted((findings.len() - most) as u64, "more finding");
+        text += &format!("\n{}\n", format!("  ({rest}: --format json lists them all)").dimmed());
+    }
+    text
+}
+
+/// The profile of the case that cost the most, if profiles were kept.
+pub(super) fn costs(result: &StageResult, kernel: &Kernel) -> String {
+    let profiled = result.cases.iter().filter_map(|case| Some((case, case.profile.as_ref()?)));
+    let Some((case, costs)) = profiled.max_by_key(|(_, profile)| profile.total().warp_instructions) else {
+        return String::new();
+    };
+    let table = profile::render(costs, &|file| (file == kernel.file()).then(|| kernel.text().to_owned()));
+    format!("\nThe costs of {} at seed 0:\n{table}", outputs::heading(&case.case, &case.params))
+}
+
+/// The cells that sum up a stage or a case: its verdict, its wrong runs and its distinct outputs.
+pub(super) fn summary_cells(summary: &Summary) -> Vec<ColoredString> {
+    let wrong = format!("{} of {}", summary.wrong_runs, summary.runs);
+    vec![verdict(summary.verdict), wrong.normal(), summary.distinct_outputs.to_string().normal()]
+}
+
+/// The kinds of error that were found.
+pub(super) fn error_kinds(summary: &Summary) -> ColoredString {
+    let errors = summary.findings.iter().filter(|finding| finding.is_error());
+    let kinds: BTreeSet<_> = errors.map(|finding| finding.kind).collect();
+    kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ").normal()
+}

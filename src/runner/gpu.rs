@@ -1,0 +1,140 @@
+//! Runs and times a lesson's stages on a real GPU. There are no findings here, only outputs.
+
+use serde::{Deserialize, Serialize};
+
+use super::tally::Tally;
+use super::{Backend, Bound, CaseResult, Options, StageResult};
+use crate::device::cuda::{self, Ending, Gpu, Order};
+use crate::lesson::{self, Kernel, Lesson, Problem, Stage, Venue, Verdict};
+
+/// How often a case runs unless the options say, and how often one that is sized for timing does.
+const RUNS: u32 = 20;
+const BENCH_CASE_RUNS: u32 = 3;
+
+/// The most timed runs unless the options say.
+const TIMED_RUNS: u32 = 50;
+
+/// Why a GPU gave no result.
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    /// The lesson cannot be used.
+    #[error(transparent)]
+    Lesson(#[from] lesson::Error),
+    /// The GPU cannot.
+    #[error(transparent)]
+    Device(#[from] cuda::Error),
+}
+
+/// How long a stage takes on one case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// The stage's name.
+    pub stage: String,
+    /// How its first run compared with the CPU.
+    pub verdict: Verdict,
+    /// Its times, unless it did not finish.
+    #[serde(flatten)]
+    pub times: Option<Times>,
+}
+
+/// The times of a stage's launches and zeroing, without the copies to and from the host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Times {
+    /// How many runs were timed.
+    pub runs: usize,
+    /// The middle one.
+    pub median_ms: f64,
+    /// The quickest.
+    pub min_ms: f64,
+    /// The slowest.
+    pub max_ms: f64,
+    /// The bytes of the stage's inputs and outputs, each counted once, over the median.
+    pub gb_per_s: f64,
+    /// The manifest's `flops` over the median.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gflop_per_s: Option<f64>,
+}
+
+/// Judges and times the stages of one lesson on a GPU.
+pub struct GpuRunner<'a> {
+    lesson: &'a Lesson,
+    runs: Option<u32>,
+    problems: Vec<Problem>,
+}
+
+impl<'a> GpuRunner<'a> {
+    /// Makes the inputs and the right answers of the cases that the options choose.
+    pub fn new(lesson: &'a Lesson, options: &Options) -> Result<Self, lesson::Error> {
+        let cases = options.cases(lesson, &[Venue::All, Venue::Gpu])?;
+        let problems = cases.into_iter().map(|case| lesson.problem(case, options.input_seed));
+        Ok(Self { lesson, runs: options.runs, problems: problems.collect::<Result<_, _>>()? })
+    }
+
+    /// The cases' inputs and right answers, in the manifest's order.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Judges a stage's kernel. A stage that should be right must be; the others may do anything.
+    pub fn judge_stage(&self, gpu: &mut Gpu, stage: &Stage, kernel: &Kernel) -> Result<StageResult, GpuError> {
+        let run = |problem: &Problem| {
+            let usual = if problem.case.on == Venue::Bench { BENCH_CASE_RUNS } else { RUNS };
+            self.run(gpu, stage, kernel, problem, Order::Repeat(self.runs.unwrap_or(usual))).map(|run| run.0)
+        };
+        let cases = self.problems.iter().map(run).collect::<Result<_, _>>()?;
+        let result = StageResult::new(&stage.name, Backend::Cuda, kernel, cases);
+        let verdict = result.summary.verdict;
+        let broken = stage.verdict.is_right() && verdict != Verdict::Correct;
+        let broken_promise = broken.then(|| format!("it should match the CPU, and on the GPU it is `{verdict}`"));
+        Ok(StageResult { broken_promise, ..result })
+    }
+
+    /// Times a stage's kernel on one of [`problems`](Self::problems).
+    pub fn time(&self, gpu: &mut Gpu, stage: &Stage, kernel: &Kernel, problem: &Problem) -> Result<Timing, GpuError> {
+        let (result, mut times) =
+            self.run(gpu, stage, kernel, problem, Order::Time(self.runs.unwrap_or(TIMED_RUNS)))?;
+        let manifest = self.lesson.manifest();
+        let flops = manifest.flops.as_ref().and_then(|flops| flops.eval(&problem.params).ok());
+        let buffers = self.lesson.unroll(self.lesson.plan(stage), problem)?.job.buffers;
+        let declared = buffers.iter().filter(|buffer| manifest.buffers.iter().any(|known| known.name == buffer.name));
+        let bytes: u64 = declared.map(|buffer| buffer.bytes).sum();
+        times.sort_by(f32::total_cmp);
+        let times = times.first().zip(times.last()).map(|(&min, &max)| {
+            let median_ms = f64::from(times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0;
+            let billions_per_s = |count: f64| count / median_ms / 1e6;
+            Times {
+                runs: times.len(),
+                median_ms,
+                min_ms: min.into(),
+                max_ms: max.into(),
+                gb_per_s: billions_per_s(bytes as f64),
+                gflop_per_s: flops.map(|flops| billions_per_s(flops as f64)),
+            }
+        });
+        Ok(Timing { stage: stage.name.clone(), verdict: result.summary.verdict, times })
+    }
+
+    fn run(
+        &self,
+        gpu: &mut Gpu,
+        stage: &Stage,
+        kernel: &Kernel,
+        problem: &Problem,
+        order: Order,
+    ) -> Result<(CaseResult, Vec<f32>), GpuError> {
+        let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
+        let mut tally = Tally::new(self.lesson, problem, &unrolled);
+        let job = match Bound::new(kernel, &unrolled) {
+            Ok(bound) => bound.job,
+            Err(findings) => return Ok((tally.never_ran(findings), Vec::new())),
+        };
+        let mut count = |results: &[Vec<u8>]| tally.add(None, Some(results), Vec::new());
+        Ok(match gpu.run(kernel.ptx(), &job, &problem.contents(&unrolled), order, &mut count)? {
+            Ending::Finished(times) => (tally.finish(), times),
+            Ending::Faulted(why) => {
+                tally.add(None, None, Vec::new());
+                (CaseResult { gpu_error: Some(why), ..tally.finish() }, Vec::new())
+            }
+        })
+    }
+}
