@@ -18,6 +18,8 @@ pub mod lesson;
 
 pub mod runner;
 
+pub mod program;
+
 pub mod report;
 
 pub mod cli;

@@ -11,6 +11,7 @@ mod doctor;
 mod lesson;
 mod list;
 mod refresh;
+mod run;
 mod setup;
 
 use std::path::PathBuf;
@@ -50,6 +51,8 @@ enum Command {
     Check(check::Args),
     /// Time a lesson's stages on a GPU
     Bench(bench::Args),
+    /// Run a whole CUDA program on the simulator, and say what is wrong with it
+    Run(run::Args),
     /// Rebuild the stored PTX and snapshots of a course that you have edited
     Refresh(refresh::Args),
     /// Install the CUDA compiler, which editing kernels needs
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Lesson(args) => lesson::run(&args, &global),
         Command::Check(args) => check::run(&args, &global),
         Command::Bench(args) => bench::run(&args, &global),
+        Command::Run(args) => run::run(&args, &global),
         Command::Refresh(args) => refresh::run(&args, &global),
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),

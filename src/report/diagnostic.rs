@@ -4,22 +4,33 @@ use std::fmt::Write;
 
 use colored::{Color, Colorize};
 
-use crate::finding::{Finding, Location, Severity};
+use crate::finding::{Finding, Kind, Location, Severity};
 
 /// A longer line of source is cut, so that a generated or binary file cannot flood the screen.
 const LINE_CHARS: usize = 200;
 
 /// Draws `finding`, ending in a newline. `source` gives the text of a file that a location names, if it may be shown.
 pub fn render(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
-    draw(finding, source, &|text, colour| match colour {
-        Some(colour) => text.color(colour).bold().to_string(),
-        None => text.bold().to_string(),
-    })
+    draw(&title(finding), finding, source, &in_colour)
+}
+
+/// Draws the place where a program's host code died, which is no kind of finding.
+pub(super) fn render_crash(message: &str, places: &[Location], source: &dyn Fn(&str) -> Option<String>) -> String {
+    let crash = Finding { locations: places.to_vec(), ..Finding::error(Kind::Assert, message) };
+    draw("error", &crash, source, &in_colour)
 }
 
 /// As [`render`], and never in colour: for files and pages.
 pub fn render_plain(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
-    draw(finding, source, &|text, _| text.to_owned())
+    draw(&title(finding), finding, source, &|text, _| text.to_owned())
+}
+
+fn title(finding: &Finding) -> String {
+    format!("{}[{}]", finding.severity, finding.kind)
+}
+
+fn in_colour(text: &str, colour: Option<Color>) -> String {
+    colour.map_or(text.normal(), |colour| text.color(colour)).bold().to_string()
 }
 
 /// `text` on one line, without the characters that a terminal would obey or that reorder what it shows.
@@ -30,13 +41,13 @@ fn one_line(text: &str) -> String {
 
 type Paint<'a> = &'a dyn Fn(&str, Option<Color>) -> String;
 
-fn draw(finding: &Finding, source: &dyn Fn(&str) -> Option<String>, paint: Paint<'_>) -> String {
+fn draw(title: &str, finding: &Finding, source: &dyn Fn(&str) -> Option<String>, paint: Paint<'_>) -> String {
     let accent = Some(if finding.severity == Severity::Error { Color::Red } else { Color::Yellow });
     let frame = |text: &str| paint(text, Some(Color::Blue));
     let width = finding.locations.iter().map(|place| place.line.to_string().len()).max().unwrap_or(1);
     let (margin, bar) = (" ".repeat(width), frame("|"));
 
-    let headline = paint(&format!("{}[{}]", finding.severity, finding.kind), accent);
+    let headline = paint(title, accent);
     let mut out = format!("{headline}{}\n", paint(&format!(": {}", one_line(&finding.message)), None));
     for (index, first) in finding.locations.iter().enumerate() {
         if finding.locations[..index].iter().any(|earlier| earlier.file == first.file) {
@@ -101,7 +112,6 @@ fn underline(line: &str, place: &Location) -> (usize, usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Kind;
 
     fn at(line: u32, column: u32, label: &str) -> Location {
         Location { file: "k.cu".into(), line, column, label: label.into() }

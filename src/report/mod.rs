@@ -8,6 +8,7 @@ mod evidence;
 pub mod lesson;
 mod outputs;
 pub mod profile;
+pub mod program;
 pub mod record;
 pub(crate) mod table;
 

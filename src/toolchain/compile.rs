@@ -54,6 +54,14 @@ impl Source {
         String::from_utf8_lossy(&self.bytes).into_owned()
     }
 
+    /// The text of a file that a finding about this source names: its own, or a header's from the disk.
+    pub fn text_of(&self, file: &str) -> Option<String> {
+        if file == self.name {
+            return Some(self.text());
+        }
+        Self::read(Some(Path::new(file)).filter(|path| path.is_file())?).ok().map(|header| header.text())
+    }
+
     fn check(&self, options: &Options) -> Result<(), CompileError> {
         let limit = options.source_bytes.min(SOURCE_BYTES);
         if self.bytes.len() as u64 > limit {
@@ -149,7 +157,7 @@ impl Toolchain {
     }
 
     /// Builds C++ of our own with the host compiler, once. The first file is compiled, and may include the others.
-    pub(crate) fn host_build(&self, files: &[(&str, &str)], flags: &[&str]) -> Result<Vec<u8>, CompileError> {
+    pub(super) fn host_build(&self, files: &[(&str, &str)], flags: &[&str]) -> Result<Vec<u8>, CompileError> {
         let parts = files.iter().map(|(_, text)| *text).chain(flags.iter().copied()).chain([self.identity.as_str()]);
         let key = digest(parts.map(str::as_bytes));
         if let Some(product) = self.cache.get(&key) {

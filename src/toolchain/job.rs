@@ -10,19 +10,15 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::find::{FLAGS, clean_environment};
+use super::names::{LIBRARY, Names, STEM};
 use super::{CompileError, Options, Source, Toolchain, confine, messages, process};
-
-/// The source's name in the scratch folder, less `.cu`.
-pub(super) const STEM: &str = "warplings_source";
-const LIBRARY: &str = "<cuda>/";
 
 pub(super) struct Job<'a> {
     toolchain: &'a Toolchain,
     source: &'a Source,
     options: &'a Options,
     scratch: TempDir,
-    /// Prefixes of the paths that the compiler sees, each with what the user should see instead. The first wins.
-    renames: Vec<(String, String)>,
+    pub names: Names,
 }
 
 impl<'a> Job<'a> {
@@ -32,19 +28,18 @@ impl<'a> Job<'a> {
 
         let mut flags = vec!["-fno-diagnostics-show-caret".to_owned(), "-fmax-errors=20".to_owned()];
         flags.extend(options.defines.iter().map(|define| format!("-D{define}")));
-        let mut renames = vec![(format!("{STEM}.cu"), source.name.clone())];
-        renames.extend(toolchain.facts.header_folders.iter().map(|folder| (format!("{folder}/"), LIBRARY.into())));
+        let library = toolchain.facts.header_folders.iter().map(|folder| (format!("{folder}/"), LIBRARY.to_owned()));
+        let mut renames: Vec<_> = library.collect();
         for (flag, folder) in header_search(source, options) {
             let Ok(real) = Path::new(".").join(folder).canonicalize() else { continue };
             flags.push(format!("{flag}{}", real.display()));
             renames.push((real.join("").display().to_string(), folder.join("").display().to_string()));
         }
-        renames.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
-        // These give `__FILE__`, and so a failed `assert`, the same names. Here the last one wins.
-        flags.extend(renames.iter().rev().map(|(from, to)| format!("-fmacro-prefix-map={from}={to}")));
+        let names = Names::new(scratch.path().join("").display().to_string(), renames, &source.name, options.confined);
+        flags.extend(names.flags());
         let quoted: Vec<_> = flags.iter().map(|flag| quote(flag)).collect();
         fs::write(scratch.path().join("flags"), quoted.join("\n"))?;
-        Ok(Self { toolchain, source, options, scratch, renames })
+        Ok(Self { toolchain, source, options, scratch, names })
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -69,31 +64,23 @@ impl<'a> Job<'a> {
         if self.options.confined {
             confine::verify(self.scratch.path(), done.status.success())?;
         }
-        self.judge(&done)
+        if done.status.success() {
+            return Ok(());
+        }
+        Err(messages::explain(&done.log, self.source, self.options, &self.names))
+    }
+
+    /// Links files that are in the scratch folder.
+    pub fn link(&self, flags: &[&str]) -> Result<(), CompileError> {
+        let mut nvcc = self.toolchain.command(self.scratch.path(), self.options);
+        nvcc.args(flags);
+        let done = self.finish(nvcc)?;
+        if done.status.success() { Ok(()) } else { Err(messages::explain_link(&done.log, self.source, &self.names)) }
     }
 
     fn finish(&self, nvcc: Command) -> Result<process::Finished, CompileError> {
         let time = self.options.time;
         process::run(nvcc, self.scratch.path(), time)?.ok_or(CompileError::TimedOut(time))
-    }
-
-    fn judge(&self, done: &process::Finished) -> Result<(), CompileError> {
-        if done.status.success() {
-            return Ok(());
-        }
-        Err(messages::explain(&done.log, self.source, self.options, &|path| self.rename(path)))
-    }
-
-    /// The name by which the user knows a file that the compiler mentions.
-    fn rename(&self, path: &str) -> String {
-        let path = path.strip_prefix(&*self.file("").to_string_lossy()).unwrap_or(path);
-        let renamed = self.renames.iter().find_map(|(from, to)| Some(format!("{to}{}", path.strip_prefix(from)?)));
-        match renamed {
-            Some(name) if !self.options.confined || name.starts_with(LIBRARY) => name,
-            // Whatever a `#line` claims, there is no other file, and nobody should go and read one.
-            _ if self.options.confined => self.source.name.clone(),
-            _ => path.to_owned(),
-        }
     }
 
     /// The PTX that the compiler left, with its files renamed.
@@ -103,7 +90,7 @@ impl<'a> Job<'a> {
         for line in String::from_utf8_lossy(&text).lines() {
             let file = line.split_once('"').filter(|(head, _)| head.trim_start().starts_with(".file"));
             match file.and_then(|(head, rest)| Some((head, rest.rsplit_once('"')?.0))) {
-                Some((head, path)) => ptx.extend([head, &quote(&self.rename(&unescape(path)))]),
+                Some((head, path)) => ptx.extend([head, &quote(&self.names.of(&unescape(path)))]),
                 None => ptx.push_str(line),
             }
             ptx.push('\n');
@@ -115,7 +102,7 @@ impl<'a> Job<'a> {
     pub fn headers(&self) -> Result<Vec<PathBuf>, CompileError> {
         let rule = String::from_utf8_lossy(&fs::read(self.file("headers"))?).into_owned();
         let paths = rule.lines().skip(1).map(|line| line.trim_end_matches('\\').trim().replace("\\ ", " "));
-        let own = paths.filter(|path| path.starts_with('/') && !self.rename(path).starts_with(LIBRARY));
+        let own = paths.filter(|path| path.starts_with('/') && !self.names.of(path).starts_with(LIBRARY));
         Ok(own.map(PathBuf::from).collect())
     }
 }

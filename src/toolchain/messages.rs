@@ -1,6 +1,6 @@
 //! Turns the log of a failed compilation into findings on the user's own lines.
 
-use super::job::STEM;
+use super::names::{Names, STEM};
 use super::{CompileError, Options, Source, process};
 use crate::finding::{Finding, Kind, Location};
 
@@ -19,8 +19,8 @@ struct Message<'a> {
     error: Option<&'a str>,
 }
 
-pub(super) fn explain(log: &str, source: &Source, options: &Options, rename: &dyn Fn(&str) -> String) -> CompileError {
-    let findings = findings(log, source, options, rename);
+pub(super) fn explain(log: &str, source: &Source, options: &Options, names: &Names) -> CompileError {
+    let findings = findings(log, source, options, names);
     // Indented lines quote the source, and an error at a place may quote it too.
     let own_words = || log.lines().filter(|line| !line.starts_with(' ') && parse(line).is_none());
     if own_words().any(|line| OUT_OF_MEMORY.iter().any(|sign| line.to_lowercase().contains(sign))) {
@@ -40,13 +40,35 @@ pub(super) fn explain(log: &str, source: &Source, options: &Options, rename: &dy
     }
 }
 
-fn findings(log: &str, source: &Source, options: &Options, rename: &dyn Fn(&str) -> String) -> Vec<Finding> {
+/// As [`explain`], for the linker's log.
+pub(super) fn explain_link(log: &str, source: &Source, names: &Names) -> CompileError {
+    let mut findings = Vec::new();
+    for (place, symbol) in log.lines().filter_map(|line| line.split_once(": undefined reference to `")) {
+        let symbol = shorten(symbol.trim_end_matches('\''));
+        let mut finding = if symbol == "main" {
+            Finding::error(Kind::CompileError, format!("{} has no `main` function", source.name))
+                .help("`run` takes a whole program; `warplings check` judges a lesson's kernel by itself")
+        } else {
+            Finding::error(Kind::CompileError, format!("`{symbol}` is used, but never defined"))
+                .help("`run` builds one file: define it there, or `#include` the file that does")
+        };
+        let place = place.rsplit(": ").next().and_then(|place| place.split(":(").next()?.rsplit_once(':'));
+        let place = place.and_then(|(path, line)| Some((names.of(path), line.parse().ok()?)));
+        finding.locations.extend(place.map(|(file, line)| Location { file, line, ..Location::default() }));
+        if findings.len() < MOST_ERRORS && findings.iter().all(|known: &Finding| known.message != finding.message) {
+            findings.push(finding);
+        }
+    }
+    if findings.is_empty() { CompileError::Failed(process::last_words(log)) } else { CompileError::Rejected(findings) }
+}
+
+fn findings(log: &str, source: &Source, options: &Options, names: &Names) -> Vec<Finding> {
     let lines: Vec<_> = log.lines().collect();
     let mut findings = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let Some(Message { path, line, column, error: Some(error) }) = parse(line) else { continue };
         let mut finding = classify(&error.replace(&format!("{STEM}.cu"), &source.name), options);
-        let mut places = vec![Location { file: rename(path), line, column, label: String::new() }];
+        let mut places = vec![Location { file: names.of(path), line, column, label: String::new() }];
         // The front end indents its notes further than the source that it quotes, and has a caret under that.
         let details: Vec<_> = lines[index + 1..].iter().take_while(|line| line.starts_with(' ')).collect();
         for (at, detail) in details.iter().enumerate() {
@@ -56,7 +78,7 @@ fn findings(log: &str, source: &Source, options: &Options, rename: &dyn Fn(&str)
             }
             if let Some((_, place)) = detail.rsplit_once(" at line ").filter(|_| detail.contains("instantiation of")) {
                 let (line, path) = place.split_once(" of ").unwrap_or((place, path));
-                let (file, label) = (rename(path.trim()), "instantiated from here".into());
+                let (file, label) = (names.of(path.trim()), "instantiated from here".into());
                 places.extend(line.trim().parse().ok().map(|line| Location { file, line, column: 0, label }));
             } else if finding.notes.len() < MOST_NOTES && !detail.contains("detected during") {
                 finding.notes.push(shorten(&detail.trim().replace(&format!("{STEM}.cu"), &source.name)));

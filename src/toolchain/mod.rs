@@ -6,7 +6,9 @@ mod confine;
 mod find;
 mod install;
 mod job;
+mod link;
 mod messages;
+mod names;
 mod process;
 
 use std::io;
@@ -17,6 +19,8 @@ pub use cache::Cache;
 pub use compile::{Options, Source};
 pub use find::{Choice, Toolchain};
 pub use install::{PINNED_VERSION, install};
+pub(crate) use link::Runtime;
+pub(crate) use names::Names;
 
 use crate::finding::Finding;
 

@@ -1,0 +1,163 @@
+//! `warplings run`: runs a whole CUDA program on the simulator, and says what is wrong with it.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::value_parser;
+use serde::Serialize;
+
+use super::progress::Progress;
+use super::{Error, Exit, Global, eprint, setup};
+use crate::analysis::{Profile, Recording};
+use crate::finding::{Finding, Kind};
+use crate::program::{self, Ending, Program, Run, Series, Summary};
+use crate::report::{self, diagnostic};
+use crate::sim::Limits;
+use crate::toolchain::{CompileError, Options, Source};
+
+#[derive(clap::Args)]
+#[command(after_help = "The file's host code runs on this machine with your rights: run only programs that you trust.")]
+pub(super) struct Args {
+    /// A CUDA source file that has a `main`
+    #[arg(value_name = "FILE.cu")]
+    file: PathBuf,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=V]")]
+    defines: Vec<String>,
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_folders: Vec<PathBuf>,
+    /// Run it under this many seeds, and say whether its output changed
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=100_000))]
+    runs: u32,
+    /// The schedule of the first run; the others count up from it. 0 is the most like hardware
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Also write the findings to this file, as JSON
+    #[arg(long, value_name = "FILE.json")]
+    report: Option<PathBuf>,
+    /// Show what each source line costs
+    #[arg(long)]
+    profile: bool,
+    /// Call it a hang when one block has executed this many warp instructions
+    #[arg(long, value_name = "N", default_value_t = Limits::default().steps_per_block)]
+    #[arg(value_parser = value_parser!(u64).range(1..))]
+    max_steps: u64,
+    /// The simulated GPU's memory, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = Limits::default().memory_bytes >> 20)]
+    #[arg(value_parser = value_parser!(u64).range(1..=1 << 20))]
+    max_memory: u64,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "PROGRAM ARGS")]
+    arguments: Vec<OsString>,
+}
+
+/// What `--report` writes.
+#[derive(Default, Serialize)]
+struct Report<'a> {
+    schema: u32,
+    /// As a shell gives it, so 128 more than the signal for a crash. Null if the program never ran or was stopped.
+    program_exit: Option<i32>,
+    program_signal: Option<i32>,
+    findings: &'a [Finding],
+    runs: u32,
+    distinct_outputs: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a Profile>,
+}
+
+pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
+    let source = Source::read(&args.file)?;
+    args.check()?;
+    let options =
+        Options { defines: args.defines.clone(), include_folders: args.include_folders.clone(), ..Options::default() };
+    let source_text = |file: &str| source.text_of(file);
+    let program = match Program::build(&setup::toolchain()?, &source, &options) {
+        Err(program::Error::Compile(CompileError::Rejected(findings))) => {
+            let drawn: Vec<_> = findings.iter().map(|finding| diagnostic::render(finding, &source_text)).collect();
+            eprint(&drawn.join("\n"));
+            args.write_report(Report { findings: &findings, ..Report::default() })?;
+            let unsupported = findings.iter().all(|finding| finding.kind == Kind::Unsupported);
+            return Ok(if unsupported { Exit::NoVerdict } else { Exit::Fault });
+        }
+        built => built?,
+    };
+
+    let mut series = if args.runs == 1 { Series::single } else { Series::repeatable }(&program, args.first_run());
+    let progress = Progress::new("running it again", u64::from(args.runs) - 1);
+    let summary = series.run(args.runs, io::stdout(), || progress.step())?;
+    drop(progress);
+
+    if let Some(profile) = &summary.profile {
+        eprint(&format!("\n{}", report::profile::render(profile, &source_text)));
+    }
+    eprint(&report::program::render(&summary, &source_text));
+    args.write_report(Report::of(&summary))?;
+    Ok(match (summary.is_at_fault(), summary.is_undecided()) {
+        (true, _) => Exit::Fault,
+        (false, true) => Exit::NoVerdict,
+        (false, false) => Exit::Success,
+    })
+}
+
+impl Args {
+    /// Finds mistakes before the program has taken any time.
+    fn check(&self) -> Result<(), Error> {
+        if let Some(folder) = self.include_folders.iter().find(|folder| !folder.is_dir()) {
+            return Err(Error::usage(format!("-I {}: there is no such folder; check the path", folder.display())));
+        }
+        let Some(path) = &self.report else { return Ok(()) };
+        if path.extension().is_some_and(|extension| extension == "cu" || extension == "cuh") {
+            return Err(Error::usage(format!("the report would overwrite {}; name a .json file", path.display())));
+        }
+        // Emptying it also keeps an earlier run's report from passing for this one's.
+        File::create(path).map(drop).map_err(|error| Error::usage(unwritable(path, &error)))
+    }
+
+    fn first_run(&self) -> Run {
+        Run {
+            args: self.arguments.clone(),
+            seed: self.seed,
+            limits: Limits {
+                steps_per_block: self.max_steps,
+                memory_bytes: self.max_memory << 20,
+                ..Limits::default()
+            },
+            recording: Recording { profile: self.profile, trace: None },
+        }
+    }
+
+    fn write_report(&self, report: Report<'_>) -> Result<(), Error> {
+        let Some(path) = &self.report else { return Ok(()) };
+        let json = serde_json::to_string_pretty(&Report { schema: 1, ..report }).map_err(Error::no_verdict)?;
+        fs::write(path, json + "\n").map_err(|error| Error::no_verdict(unwritable(path, &error)))
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("cannot write the report to {}: {error}; choose another place", path.display())
+}
+
+impl<'a> Report<'a> {
+    fn of(summary: &'a Summary) -> Self {
+        let (program_exit, program_signal) = match summary.ending {
+            Ending::Exited(code) => (Some(code), None),
+            Ending::Crashed { signal, .. } => (Some(128 + signal), Some(signal)),
+            Ending::Stopped => (None, None),
+        };
+        let Summary { ref findings, runs, distinct_outputs, ref profile, .. } = *summary;
+        let profile = profile.as_ref();
+        Self { program_exit, program_signal, findings, runs, distinct_outputs, profile, ..Self::default() }
+    }
+}
+
+impl From<program::Error> for Error {
+    fn from(error: program::Error) -> Self {
+        match error {
+            program::Error::Compile(error) => error.into(),
+            other => Self::no_verdict(other),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Allocating and freeing device, managed and pinned memory.
+
+use super::flags;
+use crate::finding::{Finding, Kind};
+use crate::program::code::{Answer, Code, Failure};
+use crate::program::host::{Call, GRANULE};
+use crate::program::server::Server;
+use crate::program::work::Work;
+use crate::sim::{Address, Label, MemoryError};
+
+const PITCH_ALIGNMENT: u64 = 512;
+/// A request up to this size would succeed on some GPU, so refusing it is our limit and not the program's fault.
+const LARGEST_REAL_MEMORY: u64 = 80 << 30;
+
+/// Which processors can reach an allocation, and which call frees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Device,
+    Managed,
+    /// With its `cudaHostAlloc` flags.
+    Pinned(u32),
+}
+
+pub struct Allocation {
+    pub bytes: u64,
+    pub space: Space,
+    pub label: Label,
+    /// Whether it is a variable of the program's, and not the result of a call.
+    pub permanent: bool,
+}
+
+pub fn device(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, bytes] = call.args();
+    allocate(server, call, out, bytes, Space::Device)
+}
+
+pub fn in_stream(server: &mut Server<'_>, call: &Call) -> Answer {
+    server.stream(call, call.words[if call.name.contains("Pool") { 3 } else { 2 }])?;
+    device(server, call)
+}
+
+pub fn managed(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, bytes, attach] = call.args();
+    if !matches!(attach as u32, 1 | 2) {
+        return Err(Code::INVALID_VALUE.because("takes `cudaMemAttachGlobal` or `cudaMemAttachHost` as its flags"));
+    }
+    allocate(server, call, out, bytes, Space::Managed)
+}
+
+pub fn pinned(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, bytes, options] = call.args();
+    let options = if call.name == "cudaHostAlloc" { flags(options, 0b111)? } else { 0 };
+    allocate(server, call, out, bytes, Space::Pinned(options))
+}
+
+pub fn pitched(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, pitch_out, width, height] = call.args();
+    server.write_word(pitch_out, pitch(width))?;
+    allocate(server, call, out, pitch(width).saturating_mul(height), Space::Device)
+}
+
+pub fn volume(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, extent] = call.args();
+    let [width, height, depth] = server.read_words(extent)?;
+    server.write(out, [0, pitch(width), width, height].map(u64::to_ne_bytes).as_flattened())?;
+    allocate(server, call, out, pitch(width).saturating_mul(height).saturating_mul(depth), Space::Device)
+}
+
+fn pitch(width: u64) -> u64 {
+    width.checked_next_multiple_of(PITCH_ALIGNMENT).unwrap_or(u64::MAX)
+}
+
+fn allocate(server: &mut Server<'_>, call: &Call, out: u64, bytes: u64, space: Space) -> Answer {
+    server.write_word(out, 0)?;
+    if bytes == 0 {
+        return Ok(());
+    }
+    if bytes.cast_signed() < 0 {
+        let failure = Code::MEMORY_ALLOCATION.because(format!("is asked for {} bytes", bytes.cast_signed()));
+        return Err(failure.help("a size that overflows an `int` turns negative: compute it in `size_t`"));
+    }
+    if bytes > LARGEST_REAL_MEMORY.max(server.limits.memory_bytes) {
+        let finding = Finding::warning(Kind::ApiError, format!("is asked for {bytes} bytes, more than a GPU has"));
+        return Err(Failure::Reported(Code::MEMORY_ALLOCATION, Box::new(finding)));
+    }
+    let label = server.namer.label(&mut server.lines, &call.stack);
+    let address = server.reserve(call, bytes, &label)?;
+    server.adopt(call, address, Allocation { bytes, space, label, permanent: false })?;
+    server.write_word(out, address)
+}
+
+pub fn free(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [address, stream] = call.args();
+    if address == 0 {
+        return Ok(());
+    }
+    let refusal = |help| Code::INVALID_VALUE.because(format!("is given {}", server.describe(address))).help(help);
+    let Some(allocation) = server.allocations.get(&address).filter(|allocation| !allocation.permanent) else {
+        return Err(refusal("free each allocation once, by the pointer that CUDA gave; `malloc` pairs with `free`"));
+    };
+    if matches!(allocation.space, Space::Pinned(_)) != (call.name == "cudaFreeHost") {
+        return Err(refusal("`cudaFreeHost` frees pinned memory, and `cudaFree` device and managed memory"));
+    }
+    if call.name == "cudaFreeAsync" {
+        let stream = server.stream(call, stream)?;
+        return server.enqueue(call, stream, None, Work::Free(address)).map(drop);
+    }
+    server.wait_for_all()?;
+    server.release(address);
+    Ok(())
+}
+
+pub fn info(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [free, total] = call.args();
+    let (limit, used) = (server.limits.memory_bytes, server.gpu.memory.used());
+    for (out, value) in [(free, limit.saturating_sub(used)), (total, limit)].into_iter().filter(|(out, _)| *out != 0) {
+        server.write_word(out, value)?;
+    }
+    Ok(())
+}
+
+impl Server<'_> {
+    /// Takes memory from the simulator.
+    pub fn reserve(&mut self, call: &Call, bytes: u64, label: &Label) -> Answer<u64> {
+        let mut result = self.gpu.memory.allocate(bytes, label.clone());
+        if result.is_err() {
+            // Queued work may free some.
+            self.wait_for_all()?;
+            result = self.gpu.memory.allocate(bytes, label.clone());
+        }
+        let help = "try a smaller size, or raise the limit with `--max-memory`";
+        result.map(|address| address.0).map_err(|error| self.refuse(call, error.to_string(), help))
+    }
+
+    /// Starts to track memory of the simulator's, and lets the host reach it if it should.
+    pub fn adopt(&mut self, call: &Call, address: u64, allocation: Allocation) -> Answer {
+        if allocation.space != Space::Device {
+            let view = self.host.share(address, allocation.bytes).map_err(|error| error.to_string());
+            let back = |view| self.gpu.memory.back_with(Address(address), Box::new(view));
+            if let Err(why) = view.map(back).and_then(|done| done.map_err(|error: MemoryError| error.to_string())) {
+                let message = format!("cannot share {} bytes with the program: {why}", allocation.bytes);
+                return Err(self.refuse(call, message, "try a smaller size, or lift `ulimit`'s limits"));
+            }
+        }
+        self.allocations.insert(address, allocation);
+        Ok(())
+    }
+
+    pub fn release(&mut self, address: u64) {
+        let Some(allocation) = self.allocations.remove(&address) else { return };
+        let _ = self.gpu.memory.free(Address(address));
+        if allocation.space != Space::Device {
+            self.host.unshare(address, allocation.bytes);
+        }
+    }
+
+    /// The allocation that holds an address, and where it starts.
+    pub fn allocation_at(&self, address: u64) -> Option<(u64, &Allocation)> {
+        let (&start, allocation) = self.allocations.range(..=address).next_back()?;
+        (address - start < allocation.bytes).then_some((start, allocation))
+    }
+
+    /// Whether an address is in managed or pinned memory.
+    pub fn host_sees(&self, address: u64) -> bool {
+        self.allocation_at(address).is_some_and(|(_, allocation)| allocation.space != Space::Device)
+    }
+
+    /// Whether an address is in the pages that hold managed or pinned memory, which reach a little past its end.
+    pub fn is_mapped(&self, address: u64) -> bool {
+        self.host_sees(address / GRANULE * GRANULE)
+    }
+
+    pub fn name_at(&self, address: u64) -> &str {
+        self.allocation_at(address).map_or("memory", |(_, allocation)| &allocation.label.name)
+    }
+}

@@ -1,0 +1,155 @@
+//! The one device that programs see: its attributes, its settings, and resetting it.
+//!
+//! It has the compute capability that programs are compiled for, and the capacities of an H200, so that no launch
+//! which a large GPU accepts is refused.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::int;
+use crate::program::code::{Answer, Code, Failure};
+use crate::program::host::Call;
+use crate::program::server::Server;
+use crate::sim::{Address, Gpu, MAX_SHARED_BYTES};
+
+pub const PROCESSORS: u32 = 132;
+pub const THREADS_PER_BLOCK: u32 = 1024;
+pub const THREADS_PER_PROCESSOR: u32 = 2048;
+pub const BLOCKS_PER_PROCESSOR: u32 = 32;
+/// What a block may have unless its kernel opts in to more.
+pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
+pub const RESERVED_SHARED_BYTES: u32 = 1 << 10;
+pub const SHARED_BYTES_PER_PROCESSOR: u32 = MAX_SHARED_BYTES + RESERVED_SHARED_BYTES;
+
+const NAME: &[u8] = b"warplings simulator\0";
+const LAST_ATTRIBUTE: i32 = 160;
+/// By `cudaLimit`: stack, `printf` buffer, heap, launch depth, pending launches, L2 fetch size, persisting L2.
+const DEFAULT_LIMITS: [u64; 7] = [1024, 8_650_752, 8 << 20, 2, 2048, 64, 0];
+
+/// What the program has set. It can read these back, and they change nothing else.
+pub struct Settings {
+    limits: [u64; 7],
+    /// By the name of the call that gets each.
+    options: FxHashMap<String, i32>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { limits: DEFAULT_LIMITS, options: FxHashMap::default() }
+    }
+}
+
+pub fn check(device: u64) -> Answer {
+    match int(device) {
+        0 => Ok(()),
+        other => Err(Code::INVALID_DEVICE
+            .because(format!("is given device {other}, and there is only device 0"))
+            .help("ask `cudaGetDeviceCount` how many there are")),
+    }
+}
+
+/// The runtime fills in the rest of the struct from attributes.
+pub fn properties(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, device, name, memory] = call.args();
+    check(device)?;
+    server.read(out, 1)?;
+    server.write(name, NAME)?;
+    server.write_word(memory, server.limits.memory_bytes)
+}
+
+pub fn attribute(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, attribute, device] = call.args();
+    check(device)?;
+    let value = match int(attribute) {
+        1..=3 => THREADS_PER_BLOCK,         // threads in a block: in all, along x, along y
+        4 => 64,                            // and along z
+        5 | 11 => i32::MAX.cast_unsigned(), // blocks along x; pitch
+        6 | 7 => 65_535,                    // blocks along y and z
+        8 => DEFAULT_SHARED_BYTES,
+        9 => 64 << 10,       // constant memory
+        10 | 51 => 32,       // warp size; pitch alignment
+        12 | 82 => 64 << 10, // registers for a block, and for a multiprocessor
+        13 => 1_980_000,     // clock, in kHz
+        14 => 512,           // texture alignment
+        16 => PROCESSORS,
+        36 => 3_201_000, // memory clock, in kHz
+        37 => 6016,      // memory bus, in bits
+        38 => 60 << 20,  // L2 cache
+        39 => THREADS_PER_PROCESSOR,
+        40 | 87 => 2, // copy engines; single to double precision ratio
+        75 => 7,      // compute capability, major
+        76 => 5,      // and minor
+        81 => SHARED_BYTES_PER_PROCESSOR,
+        97 => MAX_SHARED_BYTES,
+        106 => BLOCKS_PER_PROCESSOR,
+        111 => RESERVED_SHARED_BYTES,
+        // It has: overlapping copies, mapped memory, concurrent kernels, unified addresses, priorities, L1 caches,
+        // managed memory, concurrent access to that, pre-emption, cooperative launch, registering, and pools.
+        15 | 19 | 31 | 41 | 78..=80 | 83 | 89 | 90 | 95 | 99 | 115 => 1,
+        other if (1..=LAST_ATTRIBUTE).contains(&other) => 0,
+        other => return Err(Code::INVALID_VALUE.because(format!("is given {other}, which is no attribute"))),
+    };
+    server.write_int(out, value.cast_signed())
+}
+
+pub fn version(server: &mut Server<'_>, call: &Call) -> Answer {
+    server.write_int(call.words[0], server.program.cuda_version)
+}
+
+pub fn limit(server: &mut Server<'_>, call: &Call) -> Answer {
+    let value = *limit_slot(server, call.words[1])?;
+    server.write_word(call.words[0], value)
+}
+
+pub fn set_limit(server: &mut Server<'_>, call: &Call) -> Answer {
+    limit_slot(server, call.words[0]).map(|slot| *slot = call.words[1])
+}
+
+fn limit_slot<'s>(server: &'s mut Server<'_>, limit: u64) -> Answer<&'s mut u64> {
+    let slot = server.settings.limits.get_mut(limit as u32 as usize);
+    slot.ok_or_else(|| Code::INVALID_VALUE.because(format!("is given {}, which is no limit", int(limit))))
+}
+
+pub fn set_option(server: &mut Server<'_>, call: &Call) -> Answer {
+    server.settings.options.insert(call.name.replace("Set", "Get"), int(call.words[0]));
+    Ok(())
+}
+
+pub fn option(server: &mut Server<'_>, call: &Call) -> Answer {
+    server.write_int(call.words[0], server.settings.options.get(&call.name).copied().unwrap_or(0))
+}
+
+pub fn can_access_peer(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, device, peer] = call.args();
+    check(device).and(check(peer))?;
+    server.write_int(out, 0)
+}
+
+pub fn enable_peer_access(_: &mut Server<'_>, call: &Call) -> Answer {
+    check(call.words[0])?;
+    Err(Code::PEER_ACCESS_UNSUPPORTED.because("is given the device itself as its peer"))
+}
+
+pub fn reset(server: &mut Server<'_>, _: &Call) -> Answer {
+    if let Err(Failure::Stop) = server.wait_for_all() {
+        return Err(Failure::Stop);
+    }
+    let fresh = Gpu::new(Arc::clone(&server.program.device_code), 0, server.limits);
+    for (start, bytes, permanent) in
+        server.allocations.iter().map(|(&start, found)| (start, found.bytes, found.permanent)).collect::<Vec<_>>()
+    {
+        if !permanent {
+            server.release(start);
+        } else if let Some(initial) = fresh.as_ref().ok().and_then(|gpu| gpu.memory.read(Address(start), bytes).ok()) {
+            let _ = server.gpu.memory.write(Address(start), initial);
+        }
+    }
+    std::mem::take(&mut server.registered).values().for_each(|range| server.drop_twin(range));
+    server.kernels.values_mut().for_each(|kernel| kernel.dynamic_shared_limit = None);
+    server.streams.clear();
+    server.events.clear();
+    server.last_errors.clear();
+    (server.settings, server.sticky) = (Settings::default(), None);
+    Ok(())
+}

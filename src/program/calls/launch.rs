@@ -1,0 +1,212 @@
+//! Kernels: launching them, their attributes, and how many of their blocks fit on the device.
+
+use super::allocate::Space;
+use super::device::{
+    BLOCKS_PER_PROCESSOR, DEFAULT_SHARED_BYTES, PROCESSORS, RESERVED_SHARED_BYTES, SHARED_BYTES_PER_PROCESSOR,
+    THREADS_PER_BLOCK, THREADS_PER_PROCESSOR,
+};
+use super::int;
+use crate::program::code::{Answer, Code, Failure};
+use crate::program::host::{Call, Stack};
+use crate::program::server::Server;
+use crate::program::work::Work;
+use crate::sim::{Dim3, Halt, Launch, LaunchError, MAX_SHARED_BYTES, Signature};
+
+const MAX_DYNAMIC_SHARED_ATTRIBUTE: i32 = 8;
+/// PTX has no count of registers. This many never limits how many blocks fit.
+const REGISTERS: u32 = 32;
+const ARCHITECTURE: u32 = 75;
+
+pub struct Kernel {
+    /// Its place among the program's kernels.
+    index: usize,
+    /// What `cudaFuncSetAttribute` has allowed it.
+    pub dynamic_shared_limit: Option<u32>,
+}
+
+pub struct KernelLaunch {
+    index: usize,
+    grid: Dim3,
+    block: Dim3,
+    shared_bytes: u32,
+    args: Vec<Vec<u8>>,
+    cooperative: bool,
+}
+
+impl KernelLaunch {
+    fn request<'a>(&'a self, kernels: &'a [Signature]) -> Launch<'a> {
+        let Self { index, grid, block, shared_bytes, ref args, .. } = *self;
+        Launch { kernel: &kernels[index].symbol, grid, block, shared_bytes, args }
+    }
+}
+
+/// What limits a kernel's launches.
+struct Footprint<'a> {
+    index: usize,
+    signature: &'a Signature,
+    max_threads: u32,
+    static_shared: u32,
+    max_dynamic_shared: u32,
+}
+
+impl<'a> Footprint<'a> {
+    fn of(server: &Server<'a>, function: u64) -> Answer<Self> {
+        let kernel = server.kernels.get(&function);
+        let kernel =
+            kernel.ok_or_else(|| Code::INVALID_HANDLE.because("is given a function that is not `__global__`"))?;
+        let code = &server.program.device_code;
+        let signature = &code.kernels()[kernel.index];
+        let static_shared = code.static_shared_bytes(&signature.symbol).unwrap_or(0);
+        Ok(Self {
+            index: kernel.index,
+            signature,
+            max_threads: signature.max_threads.map_or(THREADS_PER_BLOCK, |most| most.min(THREADS_PER_BLOCK)),
+            static_shared,
+            max_dynamic_shared: kernel
+                .dynamic_shared_limit
+                .unwrap_or(DEFAULT_SHARED_BYTES.saturating_sub(static_shared)),
+        })
+    }
+
+    fn blocks_per_processor(&self, threads: u64, dynamic_shared: u64) -> u64 {
+        if threads > self.max_threads.into() || dynamic_shared > self.max_dynamic_shared.into() {
+            return 0;
+        }
+        let shared = (dynamic_shared + u64::from(self.static_shared + RESERVED_SHARED_BYTES)).next_multiple_of(128);
+        let by_threads = u64::from(THREADS_PER_PROCESSOR) / threads.next_multiple_of(32);
+        by_threads.min(u64::from(SHARED_BYTES_PER_PROCESSOR) / shared).min(BLOCKS_PER_PROCESSOR.into())
+    }
+
+    fn refusal(&self, code: Code, why: impl std::fmt::Display) -> Failure {
+        code.because(format!("the launch of `{}` is invalid, so it never runs: {why}", self.signature.name))
+    }
+}
+
+pub fn register(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [_module, function, _, name] = call.args();
+    let symbol = server.read_string(name);
+    if let Some(index) = server.program.device_code.kernels().iter().position(|kernel| kernel.symbol == symbol) {
+        server.kernels.insert(function, Kernel { index, dynamic_shared_limit: None });
+    }
+    Ok(())
+}
+
+pub fn launch(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [function, arguments, grid, block, shared, stream] = call.args();
+    let kernel = Footprint::of(server, function)?;
+    let stream = server.stream(call, stream)?;
+    let mut launch = KernelLaunch {
+        index: kernel.index,
+        grid: read_dim3(server, grid)?,
+        block: read_dim3(server, block)?,
+        shared_bytes: 0,
+        args: read_arguments(server, call, arguments, kernel.signature)?,
+        cooperative: call.name.contains("Cooperative"),
+    };
+    server.gpu.validate(&launch.request(server.program.device_code.kernels())).map_err(|error| {
+        let help = match error {
+            LaunchError::Shape(_) => "the order is `<<<blocks, threads>>>`: keep blocks small, and use more of them",
+            LaunchError::LaunchBounds(_) => "launch smaller blocks, or raise the kernel's `__launch_bounds__`",
+            _ => "call `cudaGetLastError()` after a launch to see such errors",
+        };
+        kernel.refusal(Code::INVALID_VALUE, error).help(help)
+    })?;
+    if shared > kernel.max_dynamic_shared.into() {
+        let most = kernel.max_dynamic_shared;
+        let why = format!("it asks for {shared} bytes of dynamic shared memory, and may have {most}");
+        return Err(kernel.refusal(Code::INVALID_VALUE, why).help(
+            "use less, or allow more with `cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)`",
+        ));
+    }
+    launch.shared_bytes = shared as u32;
+    if launch.cooperative {
+        let room = kernel.blocks_per_processor(launch.block.count(), shared) * u64::from(PROCESSORS);
+        if launch.grid.count() > room {
+            let why = format!("its {} blocks must all run at once, and only {room} fit", launch.grid.count());
+            let help = "size the grid with `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, and loop within it";
+            return Err(kernel.refusal(Code::COOPERATIVE_LAUNCH_TOO_LARGE, why).help(help));
+        }
+    }
+
+    let words = launch.args.iter().flat_map(|arg| arg.as_chunks().0).map(|word| u64::from_ne_bytes(*word));
+    let managed_variables = server.variables.values().map(|variable| variable.address);
+    let reached = words.chain(managed_variables).filter_map(|address| server.allocation_at(address));
+    let managed = reached.filter(|(_, allocation)| allocation.space == Space::Managed);
+    let ranges: Vec<_> = managed.map(|(start, allocation)| start..start + allocation.bytes).collect();
+    server.enqueue(call, stream, None, Work::Launch(launch))?;
+    server.start_watching(call, &ranges);
+    Ok(())
+}
+
+fn read_dim3(server: &Server<'_>, address: u64) -> Answer<Dim3> {
+    let bytes = server.read(address, 12)?;
+    let [x, y, z] = std::array::from_fn(|index| u32::from_ne_bytes(bytes.as_chunks().0[index]));
+    Ok(Dim3 { x, y, z })
+}
+
+fn read_arguments(server: &mut Server<'_>, call: &Call, list: u64, signature: &Signature) -> Answer<Vec<Vec<u8>>> {
+    let mut arguments = Vec::new();
+    for (index, &bytes) in (0..).zip(&signature.param_bytes) {
+        let [address] = server.read_words(list + 8 * index)?;
+        let mut argument = server.read(address, bytes as usize)?;
+        // A GPU can use the host's own pointer to registered memory.
+        for word in argument.as_chunks_mut().0 {
+            *word = server.twin_of(call, u64::from_ne_bytes(*word))?.map_or(*word, u64::to_ne_bytes);
+        }
+        arguments.push(argument);
+    }
+    Ok(arguments)
+}
+
+pub fn attributes(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, function] = call.args();
+    let kernel = Footprint::of(server, function)?;
+    // `cudaFuncAttributes`: shared, constant and local bytes; then its `int`s, of which the carve-out is unset.
+    let sizes = [kernel.static_shared.into(), 0, 0].map(u64::to_ne_bytes);
+    let numbers = [kernel.max_threads, REGISTERS, ARCHITECTURE, ARCHITECTURE, 0, kernel.max_dynamic_shared, u32::MAX];
+    server.write(out, &[sizes.as_flattened(), numbers.map(u32::to_ne_bytes).as_flattened()].concat())
+}
+
+pub fn set_attribute(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [function, attribute, value] = call.args();
+    let most = MAX_SHARED_BYTES.saturating_sub(Footprint::of(server, function)?.static_shared);
+    if int(attribute) != MAX_DYNAMIC_SHARED_ATTRIBUTE {
+        return Ok(());
+    }
+    if value as u32 > most {
+        let why = format!("asks for {} bytes of dynamic shared memory, and there is room for {most}", int(value));
+        return Err(Code::INVALID_VALUE.because(why));
+    }
+    server.kernels.entry(function).and_modify(|kernel| kernel.dynamic_shared_limit = Some(value as u32));
+    Ok(())
+}
+
+pub fn occupancy(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [out, function, threads, shared] = call.args();
+    let kernel = Footprint::of(server, function)?;
+    match int(threads) {
+        threads @ 1.. => server.write_int(out, kernel.blocks_per_processor(threads as u64, shared) as i32),
+        threads => Err(Code::INVALID_VALUE.because(format!("is given blocks of {threads} threads"))),
+    }
+}
+
+impl Server<'_> {
+    pub fn run_kernel(&mut self, launch: &KernelLaunch, stack: &Stack) -> Answer {
+        self.launches.push(stack.clone());
+        let (request, steps) = (launch.request(self.program.device_code.kernels()), self.gpu.steps());
+        let result = self.with_twins(|server| server.gpu.launch(&request, &mut server.analysis));
+        self.clock += self.gpu.steps() - steps;
+        self.sticky = match result {
+            Ok(()) => None,
+            Err(Halt::IllegalAddress) => Some(Code::ILLEGAL_ADDRESS),
+            Err(Halt::Misaligned) => Some(Code::MISALIGNED_ADDRESS),
+            Err(Halt::Assert) => Some(Code::ASSERT),
+            Err(Halt::Trap) => Some(Code::LAUNCH_FAILURE),
+            Err(Halt::Invalid(error)) => {
+                return Err(Code::INVALID_VALUE.because(format!("runs an invalid launch: {error}")));
+            }
+            Err(Halt::Hang | Halt::OverLimit | Halt::Unsupported) => return Err(Failure::Stop),
+        };
+        Ok(())
+    }
+}

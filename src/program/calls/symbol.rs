@@ -1,0 +1,95 @@
+//! `__device__`, `__constant__` and `__managed__` variables, which the host names by the address of a stand-in.
+
+use super::allocate::{Allocation, Space};
+use super::transfer::{Direction, Region, Shape};
+use crate::program::code::{Answer, Code};
+use crate::program::host::Call;
+use crate::program::server::Server;
+use crate::sim::Label;
+
+#[derive(Clone, Copy)]
+pub struct Variable {
+    /// On the device.
+    pub address: u64,
+    pub bytes: u64,
+}
+
+pub fn register(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [_module, stand_in, _, name, _, bytes] = call.args();
+    let symbol = server.read_string(name);
+    let plain = cpp_demangle::Symbol::new(&symbol).map_or(symbol.clone(), |name| name.to_string());
+    let label = Label { name: plain.rsplit("::").next().unwrap_or_default().into(), element_bytes: None };
+    // The compiler drops a variable that no kernel uses, and the host may still copy to it.
+    let address = match server.program.device_code.variable(&symbol) {
+        Some(extent) => extent.start.0,
+        None => server.reserve(call, bytes, &label)?,
+    };
+    let space = if call.name.contains("Managed") { Space::Managed } else { Space::Device };
+    server.adopt(call, address, Allocation { bytes, space, label, permanent: true })?;
+    // Host code reaches a managed variable through a pointer, so that its address there is the device's.
+    let key = if space == Space::Managed { server.write_word(stand_in, address).map(|()| address)? } else { stand_in };
+    server.variables.insert(key, Variable { address, bytes });
+    Ok(())
+}
+
+pub fn copy_to(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [symbol, from, bytes, offset, kind, stream] = call.args();
+    let (to, way) = (range(server, symbol, offset, bytes)?, direction(kind, Direction::ToHost)?);
+    server.copy(call, to, Region::linear(from), Shape::linear(bytes), way, stream)
+}
+
+pub fn copy_from(server: &mut Server<'_>, call: &Call) -> Answer {
+    let [to, symbol, bytes, offset, kind, stream] = call.args();
+    let (from, way) = (range(server, symbol, offset, bytes)?, direction(kind, Direction::ToDevice)?);
+    server.copy(call, Region::linear(to), from, Shape::linear(bytes), way, stream)
+}
+
+pub fn address(server: &mut Server<'_>, call: &Call) -> Answer {
+    server.write_word(call.words[0], find(server, call.words[1])?.address)
+}
+
+pub fn size(server: &mut Server<'_>, call: &Call) -> Answer {
+    server.write_word(call.words[0], find(server, call.words[1])?.bytes)
+}
+
+fn find(server: &Server<'_>, symbol: u64) -> Answer<Variable> {
+    server.variables.get(&symbol).copied().ok_or_else(|| {
+        let failure = Code::INVALID_SYMBOL.because("is not given a `__device__` or `__constant__` variable");
+        failure.help("pass the variable itself, with no `&` and no quotes")
+    })
+}
+
+fn range(server: &Server<'_>, symbol: u64, offset: u64, bytes: u64) -> Answer<Region> {
+    let variable = find(server, symbol)?;
+    server.check_fits(variable.address, offset.saturating_add(bytes), "reaches through")?;
+    Ok(Region::linear(variable.address + offset))
+}
+
+fn direction(kind: u64, backwards: Direction) -> Answer<Direction> {
+    match Direction::new(kind)? {
+        way if way == backwards || super::int(kind) == 0 => {
+            Err(Code::INVALID_DIRECTION.because("is given a direction that puts the variable on the host"))
+        }
+        way => Ok(way),
+    }
+}
+
+impl Server<'_> {
+    /// The variable whose stand-in holds a host address.
+    pub fn variable_at(&self, address: u64) -> Option<Variable> {
+        let (start, variable) = self.variables.range(..=address).next_back()?;
+        (address - start < variable.bytes).then_some(*variable)
+    }
+
+    /// Reads a C string that the compiler put in the program.
+    pub fn read_string(&self, address: u64) -> String {
+        const PIECE: u64 = 256;
+        let mut text = Vec::new();
+        // No piece crosses a page, so none reaches past the memory that holds the string.
+        while !text.contains(&0) {
+            let at = address + text.len() as u64;
+            text.extend(self.read(at, (PIECE - at % PIECE) as usize).unwrap_or(vec![0]));
+        }
+        String::from_utf8_lossy(text.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+    }
+}

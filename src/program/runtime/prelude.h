@@ -1,0 +1,32 @@
+// Included before every program. Brings back what CUDA 13 removed and most books and forum posts still use.
+#pragma once
+#pragma GCC system_header
+
+#include <cuda_runtime.h>
+
+#if CUDART_VERSION >= 13000
+extern "C" cudaError_t cudaThreadSynchronize();
+extern "C" cudaError_t cudaThreadExit();
+
+inline cudaError_t cudaMemPrefetchAsync(const void* start, size_t bytes, int device, cudaStream_t stream = 0) {
+    return cudaMemPrefetchAsync(start, bytes, cudaMemLocation{cudaMemLocationTypeDevice, {device}}, 0, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void* start, size_t bytes, cudaMemoryAdvise advice, int device) {
+    return cudaMemAdvise(start, bytes, advice, cudaMemLocation{cudaMemLocationTypeDevice, {device}});
+}
+
+struct cudaDevicePropWithClocks : cudaDeviceProp {
+    int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
+};
+
+inline cudaError_t cudaGetDeviceProperties(cudaDevicePropWithClocks* out, int device) {
+    if (cudaError_t code = cudaGetDeviceProperties(static_cast<cudaDeviceProp*>(out), device)) return code;
+    cudaDeviceGetAttribute(&out->clockRate, cudaDevAttrClockRate, device);
+    cudaDeviceGetAttribute(&out->memoryClockRate, cudaDevAttrMemoryClockRate, device);
+    cudaDeviceGetAttribute(&out->deviceOverlap, cudaDevAttrGpuOverlap, device);
+    cudaDeviceGetAttribute(&out->kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout, device);
+    return cudaDeviceGetAttribute(&out->computeMode, cudaDevAttrComputeMode, device);
+}
+#define cudaDeviceProp cudaDevicePropWithClocks
+#endif

@@ -1,0 +1,248 @@
+// Linked into a program in place of cudart. It sends each call to warplings as a name and raw words, and does what
+// warplings asks until the answer comes. `host.rs` is the other end. The calls here are those that need C++ to lay
+// out their arguments; every other one gets a generated stub that goes straight to `warplings_call`.
+
+#undef _FORTIFY_SOURCE
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace {
+
+using Word = uint64_t;
+constexpr int WORDS = 12;
+
+struct Stack {
+    void* frames[48];
+};
+
+struct Call {
+    char name[96];
+    Word thread;
+    Word words[WORDS];
+    Stack stack;
+};
+
+enum class Order : Word { Return, Map, Unmap, Protect, Print, CallBack, Quit };
+
+struct Reply {
+    Order order;
+    Word words[4];
+};
+
+struct Configuration {
+    dim3 grid, block;
+    size_t shared;
+    cudaStream_t stream;
+    Stack stack;
+};
+
+pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+int channel = -1, arena = -1;
+Word device_start, device_end;
+// warplings writes error strings into the first, and what kernels print into the second.
+char strings[1 << 15], printed[1 << 16];
+// A launch's arguments may themselves launch kernels, so configurations nest.
+thread_local Configuration configurations[16];
+thread_local int depth;
+
+Stack here() {
+    Stack stack = {};
+    backtrace(stack.frames, sizeof stack.frames / sizeof(void*));
+    return stack;
+}
+
+Word obey(const Reply& reply) {
+    const Word* w = reply.words;
+    void* address = reinterpret_cast<void*>(w[0]);
+    switch (reply.order) {
+        case Order::Map:
+            return mmap(address, w[1], PROT_READ | PROT_WRITE, MAP_SHARED, arena, w[0]) == address;
+        case Order::Unmap:
+            fallocate(arena, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, w[0], w[1]);
+            return munmap(address, w[1]) == 0;
+        case Order::Protect:
+            return mprotect(address, w[1], w[2] ? PROT_NONE : PROT_READ | PROT_WRITE) == 0;
+        case Order::Print:
+            return fwrite(printed, 1, w[0], stdout) == w[0];
+        case Order::CallBack:
+            reinterpret_cast<void (*)(Word, Word, Word)>(address)(w[1], w[2], w[3]);
+            return 1;
+        default:
+            // A thread that has crashed may hold the lock.
+            if (ftrylockfile(stdout) == 0) fflush(stdout);
+            _exit(1);
+    }
+}
+
+void transmit(const char* name, const Word* words, const Stack& stack) {
+    Call call = {{}, Word(syscall(SYS_gettid)), {}, stack};
+    strncpy(call.name, name, sizeof call.name - 1);
+    memcpy(call.words, words, sizeof call.words);
+    while (send(channel, &call, sizeof call, MSG_NOSIGNAL) < 0 && errno == EINTR) {}
+}
+
+Word exchange(const char* name, const Word* words, const Stack& stack) {
+    if (channel < 0) return cudaErrorInitializationError;
+    const int saved = errno;
+    pthread_mutex_lock(&turn);
+    transmit(name, words, stack);
+    Reply reply;
+    for (;;) {
+        const ssize_t received = recv(channel, &reply, sizeof reply, MSG_WAITALL);
+        if (received < 0 && errno == EINTR) continue;
+        if (received != sizeof reply) _exit(1);
+        if (reply.order == Order::Return) break;
+        const Word done[WORDS] = {obey(reply)};
+        transmit("done", done, {});
+    }
+    pthread_mutex_unlock(&turn);
+    errno = saved;
+    return reply.words[0];
+}
+
+// Lets queued work go on while the program waits for it by other means than a CUDA call.
+void* tick(void*) {
+    for (const Word none[WORDS] = {};;) {
+        usleep(250000);
+        exchange("tick", none, {});
+    }
+}
+
+void on_fault(int number, siginfo_t* info, void*) {
+    const Word words[WORDS] = {Word(number), info->si_code > 0 ? Word(info->si_addr) : 0};
+    const bool resume = exchange("fault", words, here()) == 1;
+    if (resume) return;
+    if (ftrylockfile(stdout) == 0) fflush(stdout);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+// Before the program's own constructors, which register its kernels and may crash.
+__attribute__((constructor(101))) void start() {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const char* setting = getenv("WARPLINGS_CHANNEL");
+    if (!setting || sscanf(setting, "%d %lu %lu", &channel, &device_start, &device_end) != 3) return;
+    unsetenv("WARPLINGS_CHANNEL");
+    fcntl(channel, F_SETFD, FD_CLOEXEC);
+    pthread_atfork(nullptr, nullptr, [] { close(channel), channel = -1; });
+    arena = memfd_create("warplings", MFD_CLOEXEC);
+    const Word words[WORDS] = {Word(arena), Word(strings), sizeof strings, Word(printed), sizeof printed};
+    exchange("hello", words, here());
+
+    static char spare_stack[1 << 17];
+    const stack_t spare = {spare_stack, 0, sizeof spare_stack};
+    sigaltstack(&spare, nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    sigset_t others, before;
+    sigfillset(&others);
+    for (int fault : faults) sigaction(fault, &action, nullptr), sigdelset(&others, fault);
+
+    pthread_t ticker;
+    pthread_sigmask(SIG_SETMASK, &others, &before);
+    pthread_create(&ticker, nullptr, tick, nullptr);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+template <class... Arguments>
+cudaError_t forward(const char* name, const Stack& stack, Arguments... arguments) {
+    const Word words[WORDS] = {Word(arguments)...};
+    return cudaError_t(exchange(name, words, stack));
+}
+
+cudaError_t launch(const char* name, const void* kernel, void** arguments, const Configuration& c) {
+    return forward(name, c.stack, kernel, arguments, &c.grid, &c.block, c.shared, c.stream);
+}
+
+// A system call fails on a page that warplings is watching, where an ordinary access would be let through.
+void expose(const void* buffer) {
+    if (Word(buffer) >= device_start && Word(buffer) < device_end) forward("expose", {});
+}
+
+}  // namespace
+
+extern "C" {
+
+Word warplings_call(const char* name, const Word* words) { return exchange(name, words, here()); }
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
+    if (depth == sizeof configurations / sizeof *configurations) return cudaErrorInvalidConfiguration;
+    configurations[depth++] = {grid, block, shared, stream, here()};
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, cudaStream_t* stream) {
+    if (depth == 0) return cudaErrorMissingConfiguration;
+    const Configuration& c = configurations[--depth];
+    *grid = c.grid, *block = c.block, *shared = c.shared, *stream = c.stream;
+    return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(const void** handle, const void* kernel) { return *handle = kernel, cudaSuccess; }
+
+// The stack from the push is the one that holds the line of the `<<<…>>>`.
+#define LAUNCH(name, stack)                                                                                     \
+    cudaError_t name(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t s) { \
+        return launch(#name, kernel, arguments, {grid, block, shared, s, stack});                               \
+    }
+LAUNCH(__cudaLaunchKernel, configurations[depth].stack)
+LAUNCH(__cudaLaunchKernel_ptsz, configurations[depth].stack)
+LAUNCH(cudaLaunchKernel, here())
+LAUNCH(cudaLaunchKernel_ptsz, here())
+LAUNCH(cudaLaunchCooperativeKernel, here())
+LAUNCH(cudaLaunchCooperativeKernel_ptsz, here())
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* c, const void* kernel, void** arguments) {
+    const char* name = "cudaLaunchKernel";
+    for (const cudaLaunchAttribute* a = c->attrs; a != c->attrs + c->numAttrs; a++) {
+        if (a->id == cudaLaunchAttributeCooperative && a->val.cooperative) name = "cudaLaunchCooperativeKernel";
+        if (a->id == cudaLaunchAttributeClusterDimension) return forward("cudaLaunchAttributeClusterDimension", here());
+    }
+    return launch(name, kernel, arguments, {c->gridDim, c->blockDim, c->dynamicSmemBytes, c->stream, here()});
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent e) { return forward(__func__, here(), out, &e); }
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent e) { return forward(__func__, here(), &to, byte, &e); }
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int byte, cudaExtent e, cudaStream_t stream) {
+    return forward(__func__, here(), &to, byte, &e, stream);
+}
+
+// The layout of this struct changes between versions of CUDA, and the numbers of the attributes do not.
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* out, int device) {
+    cudaDeviceProp p = {};
+    if (cudaError_t code = forward(__func__, here(), out, device, p.name, &p.totalGlobalMem)) return code;
+#define FIELD(field, attribute) \
+    if (int value; !forward("cudaDeviceGetAttribute", {}, &value, cudaDevAttr##attribute, device)) p.field = value;
+#include "properties.inc"
+    *out = p;
+    return cudaSuccess;
+}
+
+#define EXPOSING(Result, name, parameters, arguments)                                     \
+    __attribute__((weak)) Result name parameters {                                        \
+        static const auto real = reinterpret_cast<Result(*) parameters>(dlsym(RTLD_NEXT, #name)); \
+        return expose(buffer), real arguments;                                            \
+    }
+EXPOSING(ssize_t, read, (int file, void* buffer, size_t bytes), (file, buffer, bytes))
+EXPOSING(ssize_t, write, (int file, const void* buffer, size_t bytes), (file, buffer, bytes))
+EXPOSING(size_t, fread, (void* buffer, size_t size, size_t count, FILE* file), (buffer, size, count, file))
+EXPOSING(size_t, fwrite, (const void* buffer, size_t size, size_t count, FILE* file), (buffer, size, count, file))
+}
