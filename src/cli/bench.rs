@@ -4,8 +4,9 @@ use super::judging::{Format, print_json};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
 use crate::device::cuda::Gpu;
-use crate::lesson::{Venue, Verdict};
+use crate::lesson::{Case, Kernel, Lesson, Stage, Verdict};
 use crate::report::bench::{self, Bench};
+use crate::report::record::BenchRecord;
 use crate::runner::{GpuRunner, Options};
 
 #[derive(clap::Args)]
@@ -28,31 +29,37 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let lesson = global.course()?.lesson(&args.name)?;
-    let largest = lesson.manifest().cases.iter().max_by_key(|case| (case.on == Venue::Bench, case.on == Venue::Gpu));
-    let case = lesson.case(args.case.as_ref().or(largest.map(|case| &case.name)).map_or("", String::as_str))?;
+    let case = args.case.as_ref().map_or(Ok(lesson.largest_case()), |name| lesson.case(name))?;
     let stages = super::lesson::kernels(&lesson, &args.stage)?;
     let mut gpu = Gpu::open()?;
+    let (measured, exit) = measure(&mut gpu, &lesson, case, &stages, args.runs)?;
+    let bench = Bench { schema: 1, lesson: lesson.name().into(), gpu: gpu.card().clone(), measured };
+    match args.format {
+        Format::Text => print(&bench::render(&bench))?,
+        Format::Json => print_json(&bench)?,
+    }
+    Ok(exit)
+}
 
+/// Times each stage on one case. It is a fault if one that should be right is not.
+pub(super) fn measure(
+    gpu: &mut Gpu,
+    lesson: &Lesson,
+    case: &Case,
+    stages: &[(&Stage, Kernel)],
+    runs: Option<u32>,
+) -> Result<(BenchRecord, Exit), Error> {
     let progress = Progress::new(lesson.name(), stages.len() as u64 + 1);
-    let runner =
-        GpuRunner::new(&lesson, &Options { case: Some(case.name.clone()), runs: args.runs, ..Options::default() })?;
+    let runner = GpuRunner::new(lesson, &Options { case: Some(case.name.clone()), runs, ..Options::default() })?;
     let problem = &runner.problems()[0];
     let (mut results, mut exit) = (Vec::new(), Exit::Success);
-    for (stage, kernel) in &stages {
+    for (stage, kernel) in stages {
         progress.step();
-        let timing = runner.time(&mut gpu, stage, kernel, problem)?;
+        let timing = runner.time(gpu, stage, kernel, problem)?;
         if stage.verdict.is_right() && timing.verdict != Verdict::Correct {
             exit = Exit::Fault;
         }
         results.push(timing);
     }
-    drop(progress);
-
-    let (lesson, case, params) = (lesson.name().into(), case.name.clone(), problem.own_params());
-    let measured = Bench { schema: 1, lesson, case, params, gpu: gpu.card().clone(), results };
-    match args.format {
-        Format::Text => print(&bench::render(&measured))?,
-        Format::Json => print_json(&measured)?,
-    }
-    Ok(exit)
+    Ok((BenchRecord { case: case.name.clone(), params: problem.own_params(), results }, exit))
 }

@@ -109,7 +109,7 @@ fn judge(
     Ok(report)
 }
 
-fn exit(result: &StageResult) -> Exit {
+pub(super) fn exit(result: &StageResult) -> Exit {
     match result.broken_promise {
         _ if result.summary.verdict == Verdict::Undecided => Exit::NoVerdict,
         Some(_) => Exit::Fault,

@@ -7,9 +7,11 @@ mod progress;
 
 mod bench;
 mod check;
+mod completions;
 mod doctor;
 mod lesson;
 mod list;
+mod record;
 mod refresh;
 mod run;
 mod setup;
@@ -53,12 +55,16 @@ enum Command {
     Bench(bench::Args),
     /// Run a whole CUDA program on the simulator, and say what is wrong with it
     Run(run::Args),
+    /// Run and time every lesson on a GPU, and keep the figures for the book
+    Record(record::Args),
     /// Rebuild the stored PTX and snapshots of a course that you have edited
     Refresh(refresh::Args),
     /// Install the CUDA compiler, which editing kernels needs
     Setup(setup::Args),
     /// Say what is on this machine and what is missing
     Doctor(doctor::Args),
+    /// Print the script with which a shell completes these commands
+    Completions(completions::Args),
     #[cfg(feature = "cuda")]
     #[command(name = crate::device::cuda::WORKER_COMMAND, hide = true)]
     GpuWorker,
@@ -73,9 +79,11 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(&args, &global),
         Command::Bench(args) => bench::run(&args, &global),
         Command::Run(args) => run::run(&args, &global),
+        Command::Record(args) => record::run(&args, &global),
         Command::Refresh(args) => refresh::run(&args, &global),
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
+        Command::Completions(args) => completions::run(&args, &global),
         #[cfg(feature = "cuda")]
         Command::GpuWorker => crate::device::cuda::serve().map(|()| Exit::Success).map_err(Error::no_verdict),
     };

@@ -34,19 +34,9 @@ impl Files {
         }
     }
 
-    /// Replaces a file in one step, so that an interruption leaves the old one.
     pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
         let Self::Folder(root) = self else { return Err(Error::Embedded) };
-        let file = root.join(path);
-        let write = || {
-            let folder = file.parent().unwrap_or(root);
-            std::fs::create_dir_all(folder)?;
-            // Made by `File`, so that it has the permissions of any new file and not a temporary file's.
-            let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(&file).map(drop).map_err(io::Error::from)
-        };
-        write().map_err(|source| Error::Write { file: self.display(path), source })
+        write_atomically(&root.join(path), text).map_err(|source| Error::Write { file: self.display(path), source })
     }
 
     /// The path as a message should give it.
@@ -56,6 +46,16 @@ impl Files {
             Self::Folder(root) => root.join(path).display().to_string(),
         }
     }
+}
+
+/// Replaces a file in one step, so that an interruption or a full disk leaves the old one. Makes its folder if need be.
+pub(crate) fn write_atomically(file: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    std::fs::create_dir_all(folder)?;
+    // Made by `File`, so that it has the permissions of any new file and not a temporary file's.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    draft.write_all(contents.as_ref())?;
+    Ok(draft.persist(file).map(drop)?)
 }
 
 /// Reads a text file, without its byte-order mark and with `\n` for line ends.

@@ -146,8 +146,8 @@ pub struct Case {
     pub points: u32,
 }
 
-/// Where a case runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+/// Where a case runs, from the smallest cases to the largest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Venue {
     /// On the simulator and on a GPU. Only these cases are graded.

@@ -25,6 +25,7 @@ pub use course::Course;
 pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
+pub(crate) use files::write_atomically;
 pub use kernel::Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, PromisedFinding, Stage, Tolerance, Venue};
 pub use plan::Plan;
@@ -79,6 +80,12 @@ impl Lesson {
     /// A case, by its name in any letter case.
     pub fn case(&self, name: &str) -> Result<&Case, Error> {
         find("case", name, &self.manifest.cases, |case| &case.name)
+    }
+
+    /// The case to time: the last of those that are sized for the most work.
+    pub fn largest_case(&self) -> &Case {
+        let cases = &self.manifest.cases;
+        cases.iter().max_by_key(|case| case.on).unwrap_or(&cases[0])
     }
 
     /// A stage, by its name in any letter case. [`STARTER`] and [`FIXED`] are always there.

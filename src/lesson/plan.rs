@@ -7,6 +7,7 @@ use super::tokens::Tokens;
 use super::{Expr, Type};
 
 const MAX_NESTING: u32 = 8;
+const MAX_ARGUMENTS: usize = 32;
 
 /// What the host does for a stage: scratch buffers, zeroing, launches, and loops over them.
 #[derive(Clone, Debug, Deserialize)]
@@ -143,6 +144,9 @@ fn list<T>(tokens: &mut Tokens<'_>, item: fn(&mut Tokens<'_>) -> Result<T, Strin
     while !tokens.eat(")") {
         if !items.is_empty() {
             tokens.expect(",")?;
+        }
+        if items.len() == MAX_ARGUMENTS {
+            return Err(format!("a launch may have {MAX_ARGUMENTS} arguments"));
         }
         items.push(item(tokens)?);
     }

@@ -17,6 +17,8 @@ pub(crate) struct Unrolled {
     pub job: Job,
     /// The name of the output that each of the job's results holds. After a swap that is not the buffer's own name.
     pub outputs: Vec<String>,
+    /// How many statements it took.
+    pub(super) executed: u32,
 }
 
 impl Plan {
@@ -29,7 +31,7 @@ impl Plan {
         if outputs.is_empty() {
             return Err("the plan names no output buffer, so there is nothing to compare".into());
         }
-        Ok(Unrolled { job: Job { results, ..host.job }, outputs })
+        Ok(Unrolled { job: Job { results, ..host.job }, outputs, executed: host.executed })
     }
 }
 
@@ -172,7 +174,7 @@ mod tests {
         let plan = "scratch f32 next[n] // the other half\n\
                     for t in 0..3 { step<<<dim3(ceil_div(n, 4), 2), 4, 16>>>(grid, next, t, -0.25f, i64(n)); \
                     swap(grid, next); }";
-        let Unrolled { job, outputs } = unroll(plan).unwrap();
+        let Unrolled { job, outputs, .. } = unroll(plan).unwrap();
         assert_eq!((job.steps.len(), job.results, outputs), (3, vec![0], vec!["grid".to_owned()]));
         let args = vec![Arg::Buffer(0), Arg::Buffer(1), Arg::Int(1), Arg::Float(-0.25), Arg::Long(10)];
         let (grid, block) = (Dim3 { x: 3, y: 2, z: 1 }, Dim3::linear(4));

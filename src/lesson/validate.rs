@@ -9,8 +9,20 @@ use super::{Case, FIXED, Manifest, Params, STARTER, Venue, reference};
 
 const MAX_RUNS: u32 = 100_000;
 
+/// The most buffers, cases, stages and budgets of a lesson, and parameters of a case.
+const MAX_ITEMS: usize = 100;
+
+/// The most statements that all the stages' plans may run over all the cases.
+const MAX_STATEMENTS: u32 = 500_000;
+
 impl Manifest {
     pub(super) fn validate(&self) -> Result<(), String> {
+        let params = self.params.len() + self.cases.iter().map(|case| case.params.len()).max().unwrap_or(0);
+        let counts = [self.buffers.len(), self.cases.len(), self.stages.len(), self.budgets.len(), params];
+        let mut counts = counts.into_iter().zip(["buffers", "cases", "stages", "budgets", "parameters"]);
+        if let Some((count, what)) = counts.find(|(count, _)| *count > MAX_ITEMS) {
+            return Err(format!("it has {count} {what}, and the limit is {MAX_ITEMS}; split the lesson"));
+        }
         distinct("buffer", self.buffers.iter().map(|buffer| &buffer.name), is_name)?;
         distinct("case", self.cases.iter().map(|case| &case.name), is_slug)?;
         distinct("stage", self.stages.iter().map(|stage| &stage.name), is_slug)?;
@@ -34,10 +46,12 @@ impl Manifest {
         if let Reference::Builtin(name) = &self.reference {
             reference::builtin(name)?;
         }
-        self.cases.iter().try_for_each(|case| self.check(case).map_err(|why| format!("case `{}`: {why}", case.name)))
+        let mut executed = 0;
+        let check = |case: &Case| self.check(case, &mut executed).map_err(|why| format!("case `{}`: {why}", case.name));
+        self.cases.iter().try_for_each(check)
     }
 
-    fn check(&self, case: &Case) -> Result<(), String> {
+    fn check(&self, case: &Case, executed: &mut u32) -> Result<(), String> {
         if !(1..=MAX_RUNS).contains(&case.runs) {
             return Err(format!("`runs` must be from 1 to {MAX_RUNS}"));
         }
@@ -59,8 +73,12 @@ impl Manifest {
         within_memory(case, declared)?;
         for stage in &self.stages {
             let unrolled = stage.plan.as_ref().unwrap_or(&self.plan).unroll(&self.buffers, &params);
-            let job = unrolled.map_err(|why| format!("the plan of stage `{}`: {why}", stage.name))?.job;
-            within_memory(case, job.buffers.iter().map(|buffer| buffer.bytes).sum())?;
+            let unrolled = unrolled.map_err(|why| format!("the plan of stage `{}`: {why}", stage.name))?;
+            *executed += unrolled.executed;
+            if *executed > MAX_STATEMENTS {
+                return Err(format!("the plans run more than {MAX_STATEMENTS} statements in all; shorten their loops"));
+            }
+            within_memory(case, unrolled.job.buffers.iter().map(|buffer| buffer.bytes).sum())?;
         }
         let mut figures = self.budgets.iter().map(|budget| &budget.max).chain(&self.flops);
         figures.try_for_each(|figure| figure.eval(&params).map(drop))

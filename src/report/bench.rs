@@ -3,9 +3,9 @@
 use colored::Colorize;
 use serde::{Deserialize, Serialize};
 
+use super::record::BenchRecord;
 use super::table::{table, verdict};
 use crate::device::cuda::Card;
-use crate::lesson::Params;
 use crate::runner::Timing;
 
 /// What `bench` measured. These are the fields of its JSON.
@@ -15,14 +15,11 @@ pub struct Bench {
     pub schema: u32,
     /// The lesson's name.
     pub lesson: String,
-    /// The case's name.
-    pub case: String,
-    /// The parameters that the case sets.
-    pub params: Params,
     /// What it ran on.
     pub gpu: Card,
-    /// One for each stage.
-    pub results: Vec<Timing>,
+    /// The case, and each stage's times on it.
+    #[serde(flatten)]
+    pub measured: BenchRecord,
 }
 
 /// A row for each stage.
@@ -39,7 +36,7 @@ pub fn render(bench: &Bench) -> String {
         [timing.stage.normal(), verdict(timing.verdict)].into_iter().chain(figures).collect()
     };
     let headings = ["stage", "first run", ">median ms", ">spread", ">runs", ">rate"];
-    let (case, Card { card, driver, .. }) = (super::outputs::heading(&bench.case, &bench.params), &bench.gpu);
-    let rows = table(&headings, bench.results.iter().map(row).collect());
-    format!("{}, {case}\non an {card}, with driver {driver}\n\n{rows}", bench.lesson.bold())
+    let BenchRecord { case, params, results } = &bench.measured;
+    let (case, rows) = (super::outputs::heading(case, params), table(&headings, results.iter().map(row).collect()));
+    format!("{}, {case}\nGPU: {}\n\n{rows}", bench.lesson.bold(), bench.gpu)
 }

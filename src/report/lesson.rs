@@ -64,7 +64,7 @@ fn side_by_side(reports: &[&Report], name_lessons: bool) -> String {
         }
     }
     let card = reports.iter().find_map(|report| report.gpu.as_ref());
-    let card = card.map(|gpu| format!("The GPU is an {}, with driver {}.\n", gpu.card, gpu.driver));
+    let card = card.map(|gpu| format!("GPU: {gpu}\n"));
     table(&headings, rows) + &card.unwrap_or_default()
 }
 

@@ -35,7 +35,7 @@ pub struct LessonRecord {
 pub struct StageRecord {
     /// The stage's name.
     pub stage: String,
-    /// In the manifest's order.
+    /// In the manifest's order, up to the first that did not finish.
     pub cases: Vec<CaseRecord>,
 }
 

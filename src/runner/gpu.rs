@@ -1,10 +1,12 @@
 //! Runs and times a lesson's stages on a real GPU. There are no findings here, only outputs.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::tally::Tally;
 use super::{Backend, Bound, CaseResult, Options, StageResult};
-use crate::device::cuda::{self, Ending, Gpu, Order};
+use crate::device::cuda::{self, Ending, Gpu, Order, Task};
 use crate::lesson::{self, Kernel, Lesson, Problem, Stage, Venue, Verdict};
 
 /// How often a case runs unless the options say, and how often one that is sized for timing does.
@@ -13,6 +15,10 @@ const BENCH_CASE_RUNS: u32 = 3;
 
 /// The most timed runs unless the options say.
 const TIMED_RUNS: u32 = 50;
+
+/// How long one run may take: of a case that is small enough to simulate, and of any other.
+const SMALL_RUN_TIME: Duration = Duration::from_secs(3);
+const LARGE_RUN_TIME: Duration = Duration::from_secs(60);
 
 /// Why a GPU gave no result.
 #[derive(Debug, thiserror::Error)]
@@ -77,11 +83,17 @@ impl<'a> GpuRunner<'a> {
 
     /// Judges a stage's kernel. A stage that should be right must be; the others may do anything.
     pub fn judge_stage(&self, gpu: &mut Gpu, stage: &Stage, kernel: &Kernel) -> Result<StageResult, GpuError> {
-        let run = |problem: &Problem| {
+        let mut cases = Vec::new();
+        for problem in &self.problems {
             let usual = if problem.case.on == Venue::Bench { BENCH_CASE_RUNS } else { RUNS };
-            self.run(gpu, stage, kernel, problem, Order::Repeat(self.runs.unwrap_or(usual))).map(|run| run.0)
-        };
-        let cases = self.problems.iter().map(run).collect::<Result<_, _>>()?;
+            let (case, _) = self.run(gpu, stage, kernel, problem, Order::Repeat(self.runs.unwrap_or(usual)))?;
+            // No verdict is worse, and each fault costs a new process, or the whole time limit.
+            let faulted = case.summary.verdict == Verdict::Faulted;
+            cases.push(case);
+            if faulted {
+                break;
+            }
+        }
         let result = StageResult::new(&stage.name, Backend::Cuda, kernel, cases);
         let verdict = result.summary.verdict;
         let broken = stage.verdict.is_right() && verdict != Verdict::Correct;
@@ -129,7 +141,9 @@ impl<'a> GpuRunner<'a> {
             Err(findings) => return Ok((tally.never_ran(findings), Vec::new())),
         };
         let mut count = |results: &[Vec<u8>]| tally.add(None, Some(results), Vec::new());
-        Ok(match gpu.run(kernel.ptx(), &job, &problem.contents(&unrolled), order, &mut count)? {
+        let time = if problem.case.on == Venue::All { SMALL_RUN_TIME } else { LARGE_RUN_TIME };
+        let task = Task { ptx: kernel.ptx(), job: &job, contents: &problem.contents(&unrolled), order, time };
+        Ok(match gpu.run(&task, &mut count)? {
             Ending::Finished(times) => (tally.finish(), times),
             Ending::Faulted(why) => {
                 tally.add(None, None, Vec::new());

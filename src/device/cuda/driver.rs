@@ -2,7 +2,7 @@
 #![allow(unsafe_code, reason = "the GPU boundary: this runs only in a child process, which a bad kernel may ruin")]
 
 use std::ffi::c_void;
-use std::process::Command;
+use std::fmt::Write;
 
 use cust::context::Context;
 use cust::error::{CudaError, CudaResult};
@@ -11,22 +11,27 @@ use cust::module::Module;
 use cust::stream::{Stream, StreamFlags};
 use cust::{CudaApiVersion, CudaFlags, sys};
 
-use super::{Card, version};
+use super::protocol::Hello;
+use super::version;
 use crate::device::{Buffer, Call, Device};
 
 /// More dynamic shared memory than this has to be asked for.
 const USUAL_SHARED_BYTES: u32 = 48 << 10;
 
 /// Starts CUDA on the first GPU, for as long as the context is kept.
-pub(super) fn start() -> CudaResult<(Context, Card)> {
+pub(super) fn start() -> CudaResult<(Context, Hello)> {
     cust::init(CudaFlags::empty())?;
     let (device, cuda) = (cust::device::Device::get_device(0)?, CudaApiVersion::get()?);
-    // The CUDA API does not know the driver's own version.
-    let listing = Command::new("nvidia-smi").args(["--query-gpu=driver_version", "--format=csv,noheader"]).output();
-    let listing = listing.ok().filter(|output| output.status.success()).map(|output| output.stdout).unwrap_or_default();
-    let driver = String::from_utf8_lossy(&listing).lines().next().unwrap_or("unknown").trim().to_owned();
-    let card = Card { card: device.name()?, driver, cuda: format!("{}.{}", cuda.major(), cuda.minor()) };
-    Ok((Context::new(device)?, card))
+    Ok((Context::new(device)?, Hello { card: device.name()?, cuda: format!("{}.{}", cuda.major(), cuda.minor()) }))
+}
+
+/// The driver's words for an error. cust puts them in quotes, and `to_string` panics where the driver has none.
+pub(super) fn explain(error: CudaError) -> String {
+    let mut words = String::new();
+    match write!(words, "{error}") {
+        Ok(()) => words.trim_matches('"').into(),
+        Err(_) => "the NVIDIA driver does not answer".into(),
+    }
 }
 
 /// One module, and the memory of one job.

@@ -3,6 +3,7 @@
 //! One illegal address spoils a process's use of CUDA for good, and a hung kernel ends only with its process. So a child
 //! serves jobs one after another, and is replaced when a job fails or runs out of time.
 
+mod child;
 #[cfg(feature = "cuda")]
 mod driver;
 mod protocol;
@@ -11,11 +12,9 @@ mod version;
 #[cfg(feature = "cuda")]
 mod worker;
 
-use std::io::{self, ErrorKind};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,13 +22,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) use worker::serve;
 
 use super::Job;
-use protocol::{Channel, Reply, Request};
+use child::Child;
+use protocol::Hello;
 
 /// The hidden command of `warplings` that is the child.
 pub(crate) const WORKER_COMMAND: &str = "gpu-worker";
-
-/// How long the child may take to start, and over one run.
-const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// The GPU that results came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +37,12 @@ pub struct Card {
     pub driver: String,
     /// The newest CUDA that the driver supports.
     pub cuda: String,
+}
+
+impl fmt::Display for Card {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, driver {}", self.card, self.driver)
+    }
 }
 
 /// Why the GPU gives no verdict.
@@ -55,7 +58,7 @@ pub enum Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::Unavailable(format!("its process ended early ({error})"))
+        Self::Unavailable(format!("the process that drives it failed ({error})"))
     }
 }
 
@@ -68,7 +71,19 @@ pub(crate) enum Order {
     Time(u32),
 }
 
+/// A bound job, with all that the GPU needs to run it.
+pub(crate) struct Task<'a> {
+    pub ptx: &'a str,
+    pub job: &'a Job,
+    /// An entry for each buffer; those with none start as garbage.
+    pub contents: &'a [Option<&'a [u8]>],
+    pub order: Order,
+    /// How long one run may take.
+    pub time: Duration,
+}
+
 /// How a job ended.
+#[derive(Debug, PartialEq)]
 pub(crate) enum Ending {
     /// It finished, with the milliseconds of each timed run.
     Finished(Vec<f32>),
@@ -79,14 +94,14 @@ pub(crate) enum Ending {
 /// The machine's first GPU. Only the `warplings` binary can open it, since the child is that same program.
 pub struct Gpu {
     card: Card,
-    worker: Option<Worker>,
+    child: Option<Child>,
 }
 
 impl Gpu {
     /// Starts the child, and learns whether there is a GPU.
     pub fn open() -> Result<Self, Error> {
-        let (worker, card) = Worker::start()?;
-        Ok(Self { card, worker: Some(worker) })
+        let (child, Hello { card, cuda }) = start()?;
+        Ok(Self { card: Card { card, driver: driver_version().unwrap_or("unknown".into()), cuda }, child: Some(child) })
     }
 
     /// What it is.
@@ -94,77 +109,27 @@ impl Gpu {
         &self.card
     }
 
-    /// Runs a bound job, and passes each run's results to `on_results`.
-    pub(crate) fn run(
-        &mut self,
-        ptx: &str,
-        job: &Job,
-        contents: &[Option<&[u8]>],
-        order: Order,
-        on_results: &mut dyn FnMut(&[Vec<u8>]),
-    ) -> Result<Ending, Error> {
-        let mut worker = match self.worker.take() {
-            Some(worker) => worker,
-            None => Worker::start()?.0,
-        };
-        let filled = contents.iter().map(Option::is_some).collect();
-        worker.channel.send(&Request { ptx: ptx.into(), job: job.clone(), filled, order })?;
-        contents.iter().flatten().try_for_each(|bytes| worker.channel.send_bytes(bytes))?;
-        let mut results = Vec::new();
-        loop {
-            match worker.channel.receive() {
-                Ok(Reply::Results) => {
-                    let receive = |&buffer: &usize| worker.channel.receive_bytes(job.buffers[buffer].bytes);
-                    results = job.results.iter().map(receive).collect::<Result<_, _>>()?;
-                    on_results(&results);
-                }
-                Ok(Reply::SameResults) => on_results(&results),
-                Ok(Reply::Finished(times)) => {
-                    self.worker = Some(worker);
-                    return Ok(Ending::Finished(times));
-                }
-                Ok(Reply::Faulted(why)) => return Ok(Ending::Faulted(why)),
-                Ok(Reply::Unavailable(why)) => return Err(Error::Unavailable(why)),
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
-                    return Ok(Ending::Faulted(format!("it did not finish in {} s", TIME_LIMIT.as_secs())));
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
+    /// Runs a task, and passes each run's results to `on_results`.
+    pub(crate) fn run(&mut self, task: &Task<'_>, on_results: &mut dyn FnMut(&[Vec<u8>])) -> Result<Ending, Error> {
+        let mut child = self.child.take().map_or_else(|| start().map(|started| started.0), Ok)?;
+        let ending = child.run(task, on_results)?;
+        self.child = matches!(ending, Ending::Finished(_)).then_some(child);
+        Ok(ending)
     }
 }
 
-struct Worker {
-    channel: Channel,
-    _process: Process,
+fn start() -> Result<(Child, Hello), Error> {
+    if cfg!(not(feature = "cuda")) {
+        return Err(Error::NotBuilt);
+    }
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(WORKER_COMMAND);
+    Child::start(command)
 }
 
-impl Worker {
-    fn start() -> Result<(Self, Card), Error> {
-        if cfg!(not(feature = "cuda")) {
-            return Err(Error::NotBuilt);
-        }
-        // The messages go through a socket in place of stdin, since a kernel's printf writes to stdout.
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(TIME_LIMIT))?;
-        let child = Command::new(std::env::current_exe()?)
-            .arg(WORKER_COMMAND)
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut worker = Self { _process: Process(child), channel: Channel::new(ours) };
-        let card = worker.channel.receive::<Result<Card, String>>()?.map_err(Error::Unavailable)?;
-        Ok((worker, card))
-    }
-}
-
-/// A child that ends when it is dropped.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
+/// The CUDA API does not know the driver's own version.
+fn driver_version() -> Option<String> {
+    let listing = Command::new("nvidia-smi").args(["--query-gpu=driver_version", "--format=csv,noheader"]).output();
+    let listing = listing.ok().filter(|output| output.status.success())?.stdout;
+    Some(String::from_utf8_lossy(&listing).lines().next()?.trim().into())
 }

@@ -2,11 +2,19 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Order};
+
+/// What the child says first, once it has found a GPU.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Hello {
+    pub card: String,
+    pub cuda: String,
+}
 
 /// A job. The contents of each buffer that is `filled` follow.
 #[derive(Serialize, Deserialize)]
@@ -19,6 +27,8 @@ pub(super) struct Request {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
+    /// The driver has compiled the PTX and the buffers are filled, so the runs begin.
+    Loaded,
     /// One run ended. The bytes of the job's results follow.
     Results,
     /// One run ended with the results of the run before.
@@ -35,6 +45,11 @@ pub(super) struct Channel(BufReader<UnixStream>);
 impl Channel {
     pub fn new(socket: UnixStream) -> Self {
         Self(BufReader::new(socket))
+    }
+
+    /// Sets how long a reply may take from now on.
+    pub fn wait_at_most(&self, time: Duration) -> io::Result<()> {
+        self.0.get_ref().set_read_timeout(Some(time))
     }
 
     pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {

@@ -10,7 +10,7 @@ use cust::error::{CudaError, CudaResult};
 use cust::event::{Event, EventFlags};
 
 use super::Order;
-use super::driver::{self, Driver};
+use super::driver::{self, Driver, explain};
 use super::protocol::{Channel, Reply, Request};
 use crate::device::{Buffer, Device, Job};
 
@@ -19,7 +19,7 @@ const GARBAGE: u8 = 0xa5;
 
 /// About how long warming up takes, and the most that timing should.
 const WARM_UP: Duration = Duration::from_millis(100);
-const TIMING: Duration = Duration::from_secs(2);
+const TIMING: Duration = Duration::from_secs(1);
 
 type Contents = Vec<Option<Vec<u8>>>;
 
@@ -34,13 +34,14 @@ pub(crate) fn serve() -> io::Result<()> {
         std::process::exit(0);
     });
     let started = driver::start();
-    outgoing.send(&started.as_ref().map(|(_, card)| card).map_err(ToString::to_string))?;
+    outgoing.send(&started.as_ref().map(|(_, hello)| hello).map_err(|&why| explain(why)))?;
     for (request, contents) in requests {
         let reply = match Loaded::new(&request, &contents) {
             Ok(mut loaded) => {
-                loaded.obey(request.order, &mut outgoing).unwrap_or_else(|why| Reply::Faulted(why.to_string()))
+                outgoing.send(&Reply::Loaded)?;
+                loaded.obey(request.order, &mut outgoing).unwrap_or_else(|why| Reply::Faulted(explain(why)))
             }
-            Err(why) => Reply::Unavailable(format!("loading the kernels and their buffers failed ({why})")),
+            Err(why) => Reply::Unavailable(format!("loading the kernels and their buffers failed ({})", explain(why))),
         };
         outgoing.send(&reply)?;
     }
@@ -85,10 +86,11 @@ impl<'a> Loaded<'a> {
 
     fn obey(&mut self, order: Order, channel: &mut Channel) -> CudaResult<Reply> {
         let runs = if let Order::Repeat(runs) = order { runs } else { 1 };
-        let mut last = None;
+        let (mut last, mut last_ms) = (None, 0.0);
         for _ in 0..runs {
-            self.queue()?;
+            let (start, stop) = self.queue()?;
             let results = self.job.download(&mut self.driver, &self.addresses)?;
+            last_ms = stop.elapsed_time_f32(&start)?;
             let sent = if last.as_ref() == Some(&results) {
                 channel.send(&Reply::SameResults)
             } else {
@@ -99,7 +101,12 @@ impl<'a> Loaded<'a> {
             sent.map_err(|_| CudaError::OperatingSystemError)?;
             last = Some(results);
         }
-        Ok(Reply::Finished(if let Order::Time(most) = order { self.time(most)? } else { Vec::new() }))
+        Ok(Reply::Finished(match order {
+            Order::Repeat(_) => Vec::new(),
+            // A run this long has warmed itself up, and more of them would only try the user's patience.
+            Order::Time(_) if last_ms > TIMING.as_millis() as f32 => vec![last_ms],
+            Order::Time(most) => self.time(most)?,
+        }))
     }
 
     fn time(&mut self, most: u32) -> CudaResult<Vec<f32>> {
