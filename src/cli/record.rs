@@ -40,6 +40,8 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
         let (entry, report, ended) = observe(&mut gpu, lesson, args.runs)?;
         let place = |entry: &LessonRecord| course.names().iter().position(|name| *name == entry.lesson);
         record.lessons.retain(|kept| kept.lesson != entry.lesson && place(kept).is_some());
+        // A ratio is fair only between times from one sitting.
+        record.baselines.retain(|baseline| baseline.lesson != entry.lesson);
         record.lessons.push(entry);
         record.lessons.sort_by_key(place);
         let text = serde_json::to_string_pretty(&record).map_err(Error::no_verdict)? + "\n";

@@ -16,6 +16,26 @@ pub struct Record {
     pub gpu: Card,
     /// In the course's order.
     pub lessons: Vec<LessonRecord>,
+    /// What `benches/gpu/ratios.py` adds afterwards, on the same card.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub baselines: Vec<Baseline>,
+}
+
+/// How long a library takes over a lesson's largest case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// The lesson's name.
+    pub lesson: String,
+    /// The library's name.
+    pub library: String,
+    /// Its version.
+    pub version: String,
+    /// What was called.
+    pub call: String,
+    /// The median time.
+    pub median_ms: f64,
+    /// How many times as fast the lesson's tuned stage means to be.
+    pub target: f64,
 }
 
 /// What one lesson's stages did.
@@ -73,7 +93,7 @@ pub struct BenchRecord {
 impl Record {
     /// A record of no lessons yet.
     pub fn new(gpu: Card) -> Self {
-        Self { schema: SCHEMA, gpu, lessons: Vec::new() }
+        Self { schema: SCHEMA, gpu, lessons: Vec::new(), baselines: Vec::new() }
     }
 
     /// Reads the file's text, or says what is wrong with it.
