@@ -22,12 +22,21 @@ macro_rules! builtins {
 }
 
 builtins! {
+    count_above,
+    diffuse,
     histogram,
     kmeans,
+    matmul,
     max,
+    mirror,
+    mix,
     nearest,
+    rank,
+    row_sums,
+    scan,
     silhouette,
     sum,
+    transpose,
 }
 
 /// Why a reference gives no answer.

@@ -1,0 +1,23 @@
+#include <climits>
+
+// Gives each of n players a place: one more than the number of players with a higher score.
+__global__ void rank_players(const int* scores, int n, int* places) {
+    __shared__ int tile[256];
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+
+    if (i < n) {
+        int mine = scores[i];
+        int better = 0;
+        for (int start = 0; start < n; start += blockDim.x) {
+            int j = start + threadIdx.x;
+            tile[threadIdx.x] = j < n ? scores[j] : INT_MIN;
+            __syncthreads();
+
+            for (int k = 0; k < blockDim.x; k++) {
+                better += tile[k] > mine;
+            }
+            __syncthreads();
+        }
+        places[i] = better + 1;
+    }
+}

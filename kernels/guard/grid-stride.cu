@@ -1,0 +1,9 @@
+// Lays a voice over music at half its volume. All three tracks have n samples.
+__global__ void mix(const float* voice, const float* music, float* mixed, int n) {
+    int first = blockIdx.x * blockDim.x + threadIdx.x;
+    int stride = gridDim.x * blockDim.x;
+
+    for (int i = first; i < n; i += stride) {
+        mixed[i] = voice[i] + 0.5f * music[i];
+    }
+}
