@@ -22,4 +22,6 @@ pub mod program;
 
 pub mod report;
 
+mod workbook;
+
 pub mod cli;

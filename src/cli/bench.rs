@@ -28,7 +28,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
-    let lesson = global.course()?.lesson(&args.name)?;
+    let lesson = global.course_here()?.lesson(&args.name)?;
     let case = args.case.as_ref().map_or(Ok(lesson.largest_case()), |name| lesson.case(name))?;
     let stages = super::lesson::kernels(&lesson, &args.stage)?;
     let mut gpu = Gpu::open()?;

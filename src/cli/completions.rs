@@ -14,7 +14,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     // clap wants names that outlive it, and this command ends in a moment.
-    let lessons = PossibleValuesParser::new(global.course()?.names().iter().map(|name| &*name.clone().leak()));
+    let lessons = PossibleValuesParser::new(global.course_here()?.names().iter().map(|name| &*name.clone().leak()));
     let offer = |arg: Arg| {
         let names_a_lesson = matches!(arg.get_id().as_str(), "name" | "names" | "lesson" | "lessons");
         if names_a_lesson { arg.value_parser(lessons.clone()) } else { arg }

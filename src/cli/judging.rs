@@ -48,7 +48,7 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
 }
 
 impl Global {
-    /// The course that the command works on.
+    /// The course that `--course` names, or else the built-in one. A workbook has no say: see [`Self::course_here`].
     pub(super) fn course(&self) -> Result<Course, Error> {
         Ok(self.course.as_deref().map_or_else(Course::built_in, Course::open)?)
     }
@@ -57,12 +57,14 @@ impl Global {
     pub(super) fn command(&self, words: &[&str]) -> String {
         let course = self.course.as_ref().map(|folder| folder.to_string_lossy());
         let course = course.iter().flat_map(|folder| ["--course", folder]);
-        let quote = |word: &str| {
-            let plain = word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-            if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-        };
-        ["warplings"].iter().chain(words).copied().chain(course).map(quote).collect::<Vec<String>>().join(" ")
+        ["warplings"].iter().chain(words).copied().chain(course).map(quoted).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// A word as a shell must be given it.
+pub(super) fn quoted(word: &str) -> String {
+    let plain = word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 impl From<Verdict> for Exit {

@@ -36,7 +36,7 @@ enum Backend {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
-    let (course, options) = (global.course()?, args.runs.options());
+    let (course, options) = (global.course_here()?, args.runs.options());
     let lessons = args.name.as_ref().map_or_else(|| course.lessons(), |name| Ok(vec![course.lesson(name)?]))?;
     if options.profile && args.backend == Some(Backend::Cuda) {
         return Err(Error::usage("only the simulator counts costs; leave out --profile or --backend cuda"));

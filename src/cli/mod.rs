@@ -2,6 +2,7 @@
 
 mod exit;
 mod judging;
+mod learning;
 mod output;
 mod progress;
 
@@ -9,12 +10,17 @@ mod bench;
 mod check;
 mod completions;
 mod doctor;
+mod hint;
+mod init;
 mod lesson;
 mod list;
 mod record;
 mod refresh;
+mod reset;
 mod run;
 mod setup;
+mod solution;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -49,8 +55,18 @@ enum Command {
     List(list::Args),
     /// Run a lesson's buggy and fixed kernels, and see what goes wrong and why
     Lesson(lesson::Args),
+    /// Make a workbook: a folder with each lesson's buggy kernel, for you to mend
+    Init(init::Args),
+    /// Check your workbook's kernels as you save them, one lesson after another
+    Watch(watch::Args),
     /// Judge your own kernel against a lesson
     Check(check::Args),
+    /// Give one more hint
+    Hint(hint::Args),
+    /// Show the course's fix as a diff against your kernel
+    Solution(solution::Args),
+    /// Bring back a lesson's buggy kernel, and keep a backup of yours
+    Reset(reset::Args),
     /// Time a lesson's stages on a GPU
     Bench(bench::Args),
     /// Run a whole CUDA program on the simulator, and say what is wrong with it
@@ -76,7 +92,12 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::List(args) => list::run(&args, &global),
         Command::Lesson(args) => lesson::run(&args, &global),
+        Command::Init(args) => init::run(&args, &global),
+        Command::Watch(args) => watch::run(&args, &global),
         Command::Check(args) => check::run(&args, &global),
+        Command::Hint(args) => hint::run(&args, &global),
+        Command::Solution(args) => solution::run(&args, &global),
+        Command::Reset(args) => reset::run(&args, &global),
         Command::Bench(args) => bench::run(&args, &global),
         Command::Run(args) => run::run(&args, &global),
         Command::Record(args) => record::run(&args, &global),

@@ -50,12 +50,19 @@ impl Files {
 
 /// Replaces a file in one step, so that an interruption or a full disk leaves the old one. Makes its folder if need be.
 pub(crate) fn write_atomically(file: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    Ok(draft(file, contents.as_ref())?.persist(file).map(drop)?)
+}
+
+/// A finished file that waits, beside `file`, to be given its name.
+pub(crate) fn draft(file: &Path, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = file.parent().unwrap_or(file);
     std::fs::create_dir_all(folder)?;
     // Made by `File`, so that it has the permissions of any new file and not a temporary file's.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    draft.write_all(contents.as_ref())?;
-    Ok(draft.persist(file).map(drop)?)
+    draft.as_file_mut().write_all(contents)?;
+    // A network disk may say only now that it is full.
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }
 
 /// Reads a text file, without its byte-order mark and with `\n` for line ends.

@@ -25,7 +25,7 @@ pub use course::Course;
 pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
-pub(crate) use files::write_atomically;
+pub(crate) use files::{draft, write_atomically};
 pub use kernel::Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, PromisedFinding, Stage, Tolerance, Venue};
 pub use plan::Plan;

@@ -78,6 +78,16 @@ impl<'a> Runner<'a> {
         Self { on_run, ..self }
     }
 
+    /// The lesson that it judges against.
+    pub fn lesson(&self) -> &'a Lesson {
+        self.lesson
+    }
+
+    /// What it runs.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// The cases' inputs and right answers, in the manifest's order.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
