@@ -2,5 +2,8 @@
 
 mod common;
 
+mod lessons;
+mod solutions;
+mod stories;
 mod toolchain;
 mod usage;

@@ -1,0 +1,49 @@
+//! `check` on kernels that are not ours: every right one in `tests/solutions` passes, and every wrong one in
+//! `tests/mistakes` fails as its first line says, which is `// VERDICT [KIND OF FINDING]: why`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use warplings::lesson::Lesson;
+
+use crate::common::{Ended, checkout, files_in, finish, toolchain, warplings};
+use crate::lessons::for_every_lesson;
+
+fn kernels(folder: &str, lesson: &Lesson) -> Vec<PathBuf> {
+    let folder = checkout(folder).join(lesson.name());
+    if folder.is_dir() { files_in(&folder, ".cu") } else { Vec::new() }
+}
+
+fn check(lesson: &Lesson, file: &Path, format: &str) -> Ended {
+    toolchain();
+    finish(warplings().args(["check", lesson.name(), "--format", format]).arg(file))
+}
+
+#[test]
+fn every_lesson_has_a_solution_that_is_built_differently_and_passes() {
+    for_every_lesson(|lesson| {
+        let files = kernels("tests/solutions", lesson);
+        if files.is_empty() {
+            return vec!["tests/solutions has none for it".into()];
+        }
+        let failed = files.iter().map(|file| check(lesson, file, "text")).filter(|ended| ended.code != 0);
+        failed.map(|ended| ended.stdout + &ended.stderr).collect()
+    });
+}
+
+#[test]
+fn every_mistake_fails_for_its_own_reason() {
+    for_every_lesson(|lesson| {
+        let complain = |file: &PathBuf| {
+            let text = fs::read_to_string(file).unwrap();
+            let mut promised = text.strip_prefix("// ").unwrap().split_once(':').unwrap().0.split(' ');
+            let ended = check(lesson, file, "json");
+            let result = &ended.json()["results"][0];
+            let kinds: Vec<_> = result["findings"].as_array().unwrap().iter().map(|found| &found["kind"]).collect();
+            let kept = result["verdict"] == promised.next().unwrap()
+                && promised.all(|kind| kinds.iter().any(|found| *found == kind));
+            (ended.code != 1 || !kept).then(|| format!("{} is {} with {kinds:?}", file.display(), result["verdict"]))
+        };
+        kernels("tests/mistakes", lesson).iter().filter_map(complain).collect()
+    });
+}
