@@ -57,6 +57,20 @@ pub struct Manifest {
     /// Limits on the simulator's counters.
     #[serde(default, rename = "budget")]
     pub budgets: Vec<Budget>,
+    /// How the book draws the outputs, if they are an image.
+    pub picture: Option<Picture>,
+}
+
+/// An image whose pixels are indices into a palette. Each field names a buffer.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Picture {
+    /// The input that it stands for: red, green and blue fractions.
+    pub original: String,
+    /// An output with an index for each pixel. Its `row` is the image's width.
+    pub indices: String,
+    /// An output with red, green and blue fractions for each index.
+    pub palette: String,
 }
 
 fn usual<const VALUE: u32>() -> u32 {

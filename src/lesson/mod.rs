@@ -27,7 +27,7 @@ pub use error::Error;
 pub use expr::{Expr, Params};
 pub(crate) use files::{draft, write_atomically};
 pub use kernel::Kernel;
-pub use manifest::{Budget, Buffer, Case, Counter, Manifest, PromisedFinding, Stage, Tolerance, Venue};
+pub use manifest::{Budget, Buffer, Case, Counter, Manifest, Picture, PromisedFinding, Stage, Tolerance, Venue};
 pub use plan::Plan;
 pub use problem::{Arrays, PUBLIC_SEED, Problem};
 pub(crate) use unroll::Unrolled;
