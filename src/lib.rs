@@ -18,6 +18,8 @@ pub mod lesson;
 
 pub mod runner;
 
+pub mod mutation;
+
 pub mod program;
 
 pub mod report;

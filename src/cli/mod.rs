@@ -14,6 +14,7 @@ mod hint;
 mod init;
 mod lesson;
 mod list;
+mod mutate;
 mod record;
 mod refresh;
 mod reset;
@@ -73,6 +74,8 @@ enum Command {
     Run(run::Args),
     /// Run and time every lesson on a GPU, and keep the figures for the book
     Record(record::Args),
+    /// Break each fixed kernel in many small ways, to prove that its lesson's cases notice
+    Mutate(mutate::Args),
     /// Rebuild the stored PTX and snapshots of a course that you have edited
     Refresh(refresh::Args),
     /// Install the CUDA compiler, which editing kernels needs
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args, &global),
         Command::Run(args) => run::run(&args, &global),
         Command::Record(args) => record::run(&args, &global),
+        Command::Mutate(args) => mutate::run(&args, &global),
         Command::Refresh(args) => refresh::run(&args, &global),
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),

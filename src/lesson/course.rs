@@ -77,6 +77,16 @@ impl Course {
         self.files.read(path)
     }
 
+    /// One of the course's versioned TOML files, if it is there.
+    pub(crate) fn toml<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Error> {
+        self.file(path)?.map(|text| parse(&text).map_err(|message| self.invalid(path, message))).transpose()
+    }
+
+    /// The error for a file of the course that needs mending.
+    pub(crate) fn invalid(&self, path: &str, message: String) -> Error {
+        Error::Invalid { file: self.files.display(path), message }
+    }
+
     /// Loads a lesson by its name, in any letter case.
     pub fn lesson(&self, name: &str) -> Result<Lesson, Error> {
         let name = super::find("lesson", name, self.names(), |name| name)?;

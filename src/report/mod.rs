@@ -6,6 +6,7 @@ pub mod diagnostic;
 pub mod diff;
 mod evidence;
 pub mod lesson;
+pub mod mutation;
 mod outputs;
 pub mod profile;
 pub mod program;
