@@ -26,4 +26,6 @@ pub mod report;
 
 mod workbook;
 
+mod authoring;
+
 pub mod cli;

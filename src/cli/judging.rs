@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Error, Exit, Global, print};
 use crate::device::cuda;
+pub(super) use crate::lesson::quoted;
 use crate::lesson::{self, Course, Verdict};
 use crate::report::diagnostic;
 use crate::runner::{GpuError, Options};
@@ -59,12 +60,6 @@ impl Global {
         let course = course.iter().flat_map(|folder| ["--course", folder]);
         ["warplings"].iter().chain(words).copied().chain(course).map(quoted).collect::<Vec<_>>().join(" ")
     }
-}
-
-/// A word as a shell must be given it.
-pub(super) fn quoted(word: &str) -> String {
-    let plain = word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 impl From<Verdict> for Exit {

@@ -9,6 +9,7 @@ mod progress;
 mod bench;
 mod check;
 mod completions;
+mod course;
 mod doctor;
 mod hint;
 mod init;
@@ -76,6 +77,8 @@ enum Command {
     Record(record::Args),
     /// Break each fixed kernel in many small ways, to prove that its lesson's cases notice
     Mutate(mutate::Args),
+    /// Make, check and hand out a course of your own
+    Course(course::Args),
     /// Rebuild the stored PTX and snapshots of a course that you have edited
     Refresh(refresh::Args),
     /// Install the CUDA compiler, which editing kernels needs
@@ -105,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(&args, &global),
         Command::Record(args) => record::run(&args, &global),
         Command::Mutate(args) => mutate::run(&args, &global),
+        Command::Course(args) => course::run(&args, &global),
         Command::Refresh(args) => refresh::run(&args, &global),
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),

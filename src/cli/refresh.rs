@@ -1,6 +1,7 @@
 //! `warplings refresh`: brings a course's stored PTX and snapshots up to date with its sources and manifests.
 
 use super::{Error, Exit, Global, print};
+use crate::lesson::Lesson;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -11,9 +12,17 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let course = global.course()?;
+    let names = if args.names.is_empty() { course.names() } else { &args.names };
+    if !lessons(&names.iter().map(|name| course.lesson(name)).collect::<Result<Vec<_>, _>>()?)? {
+        print("Everything is up to date.\n")?;
+    }
+    Ok(Exit::Success)
+}
+
+/// Refreshes these lessons, naming each file that it writes, and says whether there was one.
+pub(super) fn lessons(lessons: &[Lesson]) -> Result<bool, Error> {
     let mut changed = false;
-    for name in if args.names.is_empty() { course.names() } else { &args.names } {
-        let lesson = course.lesson(name)?;
+    for lesson in lessons {
         let mut written = Vec::new();
         if !lesson.stale_sources()?.is_empty() {
             written = lesson.refresh_ptx(&super::setup::toolchain()?)?;
@@ -22,8 +31,5 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
         changed |= !written.is_empty();
         written.iter().try_for_each(|path| print(&format!("wrote {path}\n")))?;
     }
-    if !changed {
-        print("Everything is up to date.\n")?;
-    }
-    Ok(Exit::Success)
+    Ok(changed)
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::files::Files;
 use super::{Error, Lesson, validate};
 
-const INDEX: &str = "lessons/course.toml";
+pub(crate) const INDEX: &str = "lessons/course.toml";
 
 /// The version of `course.toml`, `lesson.toml` and snapshots that this release reads.
 pub(super) const FORMAT_VERSION: u32 = 1;
@@ -85,6 +85,16 @@ impl Course {
     /// The error for a file of the course that needs mending.
     pub(crate) fn invalid(&self, path: &str, message: String) -> Error {
         Error::Invalid { file: self.files.display(path), message }
+    }
+
+    /// The same, for a file that must be there.
+    pub(crate) fn required_file(&self, path: &str) -> Result<String, Error> {
+        self.files.require(path)
+    }
+
+    /// Whether it is a copy for students, without the solutions.
+    pub(crate) fn is_handout(&self) -> bool {
+        self.index.handout
     }
 
     /// Loads a lesson by its name, in any letter case.

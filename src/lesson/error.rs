@@ -44,14 +44,14 @@ pub enum Error {
         message: String,
     },
     /// A snapshot is missing, damaged or out of date.
-    #[error("{file} {problem}; restore it, or write it anew with `warplings refresh {lesson}`")]
+    #[error("{file} {problem}; restore it, or write it anew with `{command}`")]
     Snapshot {
         /// The file.
         file: String,
         /// What is wrong with it.
         problem: String,
-        /// Its lesson.
-        lesson: String,
+        /// What would write it.
+        command: String,
     },
     /// A case was asked for where it does not run.
     #[error("case `{0}` is too large for the simulator; run it with --backend cuda, or choose another")]

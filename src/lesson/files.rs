@@ -34,6 +34,11 @@ impl Files {
         }
     }
 
+    /// The text of a file that the course must have.
+    pub fn require(&self, path: &str) -> Result<String, Error> {
+        self.read(path)?.ok_or_else(|| Error::Missing { file: self.display(path) })
+    }
+
     pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
         let Self::Folder(root) = self else { return Err(Error::Embedded) };
         write_atomically(&root.join(path), text).map_err(|source| Error::Write { file: self.display(path), source })
@@ -63,6 +68,12 @@ pub(crate) fn draft(file: &Path, contents: &[u8]) -> io::Result<tempfile::NamedT
     // A network disk may say only now that it is full.
     draft.as_file().sync_all()?;
     Ok(draft)
+}
+
+/// A word as a shell must be given it.
+pub(crate) fn quoted(word: &str) -> String {
+    let plain = word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// Reads a text file, without its byte-order mark and with `\n` for line ends.

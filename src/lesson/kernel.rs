@@ -72,6 +72,11 @@ impl Lesson {
         self.path(stage.stem(), "cu")
     }
 
+    /// The path of the serial kernel that gives the right answers, if they come from one.
+    pub(crate) fn reference_path(&self) -> Option<String> {
+        matches!(self.manifest.reference, Reference::Plan(_)).then(|| self.path(REFERENCE, "cu"))
+    }
+
     /// The text of a stage's source.
     pub fn source(&self, stage: &Stage) -> Result<String, Error> {
         self.read_source(stage.stem())

@@ -22,15 +22,18 @@ use std::sync::OnceLock;
 
 pub use array::{Array, Number, Scalar, Type};
 pub use course::Course;
+pub(crate) use course::INDEX;
 pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
-pub(crate) use files::{draft, write_atomically};
+pub(crate) use files::{draft, quoted, write_atomically};
 pub use kernel::Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, Picture, PromisedFinding, Stage, Tolerance, Venue};
 pub use plan::Plan;
+pub(crate) use problem::manifest_path;
 pub use problem::{Arrays, PUBLIC_SEED, Problem};
 pub(crate) use unroll::Unrolled;
+pub(crate) use validate::lesson_names;
 pub use verdict::Verdict;
 
 use files::Files;
@@ -60,8 +63,8 @@ pub struct Lesson {
 
 impl Lesson {
     fn load(name: &str, files: Files, handout: bool) -> Result<Self, Error> {
-        let path = problem::manifest_path(name);
-        let text = files.read(&path)?.ok_or_else(|| Error::Missing { file: files.display(&path) })?;
+        let path = manifest_path(name);
+        let text = files.require(&path)?;
         let manifest =
             Manifest::parse(&text).map_err(|message| Error::Invalid { file: files.display(&path), message })?;
         Ok(Self { name: name.into(), manifest, files, snapshot: OnceLock::new(), handout })

@@ -52,6 +52,12 @@ impl Plan {
     pub fn text(&self) -> &str {
         self.text.trim()
     }
+
+    /// The same without its comments, which may give a fix away.
+    pub(crate) fn without_comments(&self) -> String {
+        let lines = self.text().lines().filter(|line| !line.trim_start().starts_with("//"));
+        lines.flat_map(|line| [line.split("//").next().unwrap_or(line).trim_end(), "\n"]).collect()
+    }
 }
 
 impl TryFrom<String> for Plan {

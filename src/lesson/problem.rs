@@ -105,6 +105,6 @@ impl Lesson {
     }
 }
 
-pub(super) fn manifest_path(lesson: &str) -> String {
+pub(crate) fn manifest_path(lesson: &str) -> String {
     format!("lessons/{lesson}/lesson.toml")
 }

@@ -10,6 +10,7 @@ use std::fmt::Write;
 use serde::Deserialize;
 
 use super::course::{FORMAT_VERSION, parse};
+use super::files::{Files, quoted};
 use super::manifest::Reference;
 use super::problem::manifest_path;
 use super::{Array, Case, Digest, Error, Lesson, Number, PUBLIC_SEED, Problem, Venue};
@@ -59,12 +60,20 @@ impl Lesson {
 
     /// Writes the snapshot unless it is already right, and gives its path if it did.
     pub fn refresh_snapshot(&self) -> Result<Option<String>, Error> {
-        let (path, text) = (self.snapshot_path(), self.snapshot_text()?);
-        if self.files.read(&path)?.is_some_and(|old| body(&old).trim_end() == text.trim_end()) {
-            return Ok(None);
-        }
+        let Some(text) = self.new_snapshot_text()? else { return Ok(None) };
+        let path = self.snapshot_path();
         self.files.write(&path, &format!("---\nsource: {}\n---\n{text}", manifest_path(&self.name)))?;
         Ok(Some(path))
+    }
+
+    /// The snapshot's path, unless it holds what the reference gives now.
+    pub(crate) fn stale_snapshot(&self) -> Result<Option<String>, Error> {
+        Ok(self.new_snapshot_text()?.map(|_| self.snapshot_path()))
+    }
+
+    fn new_snapshot_text(&self) -> Result<Option<String>, Error> {
+        let (old, text) = (self.files.read(&self.snapshot_path())?, self.snapshot_text()?);
+        Ok(old.is_none_or(|old| body(&old).trim_end() != text.trim_end()).then_some(text))
     }
 
     /// A case's public inputs, with the snapshot's answers.
@@ -100,12 +109,17 @@ impl Lesson {
         Ok(self.snapshot.get_or_init(|| snapshot))
     }
 
-    fn snapshot_path(&self) -> String {
+    pub(crate) fn snapshot_path(&self) -> String {
         format!("snapshots/{}.snap", self.name)
     }
 
     fn snapshot_error(&self, problem: String) -> Error {
-        Error::Snapshot { file: self.files.display(&self.snapshot_path()), problem, lesson: self.name.clone() }
+        let course = match &self.files {
+            Files::Folder(root) => format!(" --course {}", quoted(&root.to_string_lossy())),
+            Files::Embedded => String::new(),
+        };
+        let command = format!("warplings refresh {}{course}", self.name);
+        Error::Snapshot { file: self.files.display(&self.snapshot_path()), problem, command }
     }
 }
 

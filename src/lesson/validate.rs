@@ -118,7 +118,7 @@ fn is_slug(name: &str) -> bool {
 }
 
 /// Checks the names of a course's lessons.
-pub(super) fn lesson_names(names: &[String]) -> Result<(), String> {
+pub(crate) fn lesson_names(names: &[String]) -> Result<(), String> {
     distinct("lesson", names.iter(), is_slug)
 }
 

@@ -38,7 +38,7 @@ fn result<'a>(report: &'a Report, stage: &str, backend: Backend) -> Option<&'a S
 }
 
 /// A row for each stage, with the simulator's columns and then the GPU's.
-fn side_by_side(reports: &[&Report], name_lessons: bool) -> String {
+pub(crate) fn side_by_side(reports: &[&Report], name_lessons: bool) -> String {
     let used = |backend| reports.iter().flat_map(|report| &report.results).any(|result| result.backend == backend);
     let (sim, cuda) = (used(Backend::Sim), used(Backend::Cuda));
     let mut headings = if name_lessons { vec!["lesson", "stage"] } else { vec!["stage"] };

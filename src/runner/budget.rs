@@ -30,8 +30,11 @@ fn meaning(counter: Counter) -> (Source, &'static str) {
     }
 }
 
-pub(super) fn is_on_one_thread(counter: Counter) -> bool {
-    matches!(meaning(counter).0, Source::BusiestThread(_))
+impl Counter {
+    /// Whether it caps one thread's share of the work.
+    pub(crate) fn is_on_one_thread(self) -> bool {
+        matches!(meaning(self).0, Source::BusiestThread(_))
+    }
 }
 
 /// An `over-budget` error if the profile is over the budget, whose limit for this case is `max`.

@@ -62,7 +62,7 @@ impl Runner<'_> {
             for budget in budgets {
                 let max = budget.max.eval(&problem.params).map_err(|why| self.lesson.invalid(&problem.case, &why))?;
                 let over = budget::check(budget, max, profile);
-                serial |= over.is_some() && budget::is_on_one_thread(budget.counter);
+                serial |= over.is_some() && budget.counter.is_on_one_thread();
                 tally.note_findings(over);
             }
         }

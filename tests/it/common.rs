@@ -75,8 +75,12 @@ pub fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
 pub struct ScratchCourse(TempDir);
 
 impl ScratchCourse {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     pub fn of(lesson: &str) -> Self {
-        let course = Self(tempfile::tempdir().unwrap());
+        let course = Self::empty();
         course.write("lessons/course.toml", &format!("version = 1\ntitle = 'A copy'\nlessons = ['{lesson}']\n"));
         let own = [format!("lessons/{lesson}/lesson.toml"), format!("snapshots/{lesson}.snap")].map(|it| checkout(&it));
         for file in files_in(&checkout(&format!("kernels/{lesson}")), "").iter().chain(&own) {
@@ -113,4 +117,10 @@ impl ScratchCourse {
         command.current_dir(self.0.path()).args(["--course", "."]);
         command
     }
+}
+
+/// Asserts that a text holds each of these pieces.
+#[track_caller]
+pub fn assert_has(text: &str, pieces: &[&str]) {
+    assert!(pieces.iter().all(|piece| text.contains(piece)), "wanted {pieces:?} in:\n{text}");
 }

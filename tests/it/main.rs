@@ -2,8 +2,10 @@
 
 mod common;
 
+mod authoring;
 mod lessons;
 mod solutions;
 mod stories;
 mod toolchain;
 mod usage;
+mod workbook;

@@ -1,0 +1,10 @@
+// Adds up every rise from one height to the next in `total`, which starts at zero.
+__global__ void climb(const int* heights, int n, int* total) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        int rise = heights[i + 1] - heights[i];
+        if (rise > 0) {
+            atomicAdd(total, rise);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A learner's folder, from `init` to a finished course.
+
+mod commands;
+mod progress;
+mod terminal;
+mod watch;
+
+use std::fs;
+use std::process::Command;
+
+use crate::common::{Ended, ScratchCourse, finish, toolchain, warplings};
+
+const PROGRESS: &str = ".warplings/progress.toml";
+
+/// A workbook whose course has two lessons, `histogram` and its copy `second`.
+struct Learner {
+    course: ScratchCourse,
+}
+
+impl Learner {
+    fn new() -> Self {
+        toolchain();
+        let course = ScratchCourse::of("histogram");
+        course.edit("lessons/course.toml", "'histogram'", "'histogram', 'second'");
+        for file in
+            ["lessons/NAME/lesson.toml", "kernels/NAME/buggy.cu", "kernels/NAME/fixed.cu", "snapshots/NAME.snap"]
+        {
+            course.write(&file.replace("NAME", "second"), &course.read(&file.replace("NAME", "histogram")));
+        }
+        assert_eq!(finish(course.warplings().arg("init")).code, 0);
+        Self { course }
+    }
+
+    /// Runs in the workbook, which knows its course without `--course`.
+    fn command(&self, words: &str) -> Command {
+        let mut command = warplings();
+        command.current_dir(self.course.path("workbook")).args(words.split(' '));
+        command
+    }
+
+    /// The same, started by another program.
+    fn through(&self, starter: &[&str], words: &str) -> Command {
+        let (inner, mut command) = (self.command(words), Command::new(starter[0]));
+        command.args(&starter[1..]).arg(inner.get_program()).args(inner.get_args());
+        command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.current_dir(self.course.path("workbook")).env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    fn run(&self, words: &str) -> Ended {
+        finish(&mut self.command(words))
+    }
+
+    /// What a command prints, given that it ends with this code.
+    #[track_caller]
+    fn says(&self, code: i32, words: &str) -> String {
+        let ended = self.run(words);
+        assert_eq!((ended.code, ended.stderr.as_str()), (code, ""), "{ended:?}");
+        ended.stdout
+    }
+
+    fn stage(&self, name: &str) -> String {
+        self.course.read(&format!("kernels/histogram/{name}.cu"))
+    }
+
+    fn read(&self, file: &str) -> String {
+        self.course.read(&format!("workbook/{file}"))
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        self.course.write(&format!("workbook/{file}"), text);
+    }
+
+    fn remove(&self, file: &str) {
+        fs::remove_file(self.course.path("workbook").join(file)).unwrap();
+    }
+
+    /// What `list` says of a lesson, between its name and its title.
+    #[track_caller]
+    fn state(&self, lesson: &str) -> String {
+        let list = self.says(0, "list");
+        let row = list.lines().find_map(|line| line.split_once(&format!("  {lesson} "))).unwrap().1;
+        row.split_whitespace().take_while(|word| !word.starts_with(char::is_uppercase)).collect::<Vec<_>>().join(" ")
+    }
+}
