@@ -5,6 +5,7 @@ use std::process::Command;
 use colored::Colorize;
 
 use super::{Error, Exit, Global, print};
+use crate::device::cuda::Gpu;
 use crate::report::printable;
 use crate::toolchain::{self, Cache, Choice, Toolchain};
 
@@ -61,10 +62,10 @@ fn writable(cache: &Cache) -> Check {
 }
 
 fn gpu() -> Check {
-    match first_line(&["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]) {
-        Some(card) if cfg!(feature = "cuda") => Ok(card),
-        Some(card) => Err(format!("this build cannot use the {card}; rebuild with `--features cuda` if you want to")),
-        None => Err("optional: the simulator needs none".into()),
+    match (Gpu::open(), first_line(&["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"])) {
+        (Ok(gpu), _) => Ok(gpu.card().to_string()),
+        (Err(error), Some(card)) => Err(format!("{card}: {error}")),
+        (Err(_), None) => Err("it is optional: the simulator needs none".into()),
     }
 }
 

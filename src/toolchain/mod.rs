@@ -58,7 +58,7 @@ pub enum CompileError {
         cause: io::Error,
     },
     /// The source is past [`Options::source_bytes`].
-    #[error("{name} is larger than the limit of {limit} bytes for a source file; make it smaller")]
+    #[error("{name} is larger than the limit of {} for a source file; make it smaller", size(*limit))]
     TooLarge {
         /// The source's name.
         name: String,
@@ -79,5 +79,13 @@ pub enum CompileError {
 impl From<io::Error> for CompileError {
     fn from(error: io::Error) -> Self {
         Self::Failed(error.to_string())
+    }
+}
+
+fn size(bytes: u64) -> String {
+    match bytes.trailing_zeros() {
+        20.. => format!("{} MiB", bytes >> 20),
+        10.. => format!("{} KiB", bytes >> 10),
+        _ => format!("{bytes} bytes"),
     }
 }

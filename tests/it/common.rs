@@ -15,6 +15,25 @@ pub fn warplings() -> Command {
     command
 }
 
+/// The same command, run by a shell after `preamble`, which can set its limits.
+pub fn after(preamble: &str, command: &Command) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &format!("set -e; {preamble}; exec \"$@\""), "sh"]);
+    shell.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    shell
+}
+
+/// The same command on two cores, where no process may take more than 1 GiB or a minute of CPU time.
+pub fn capped(command: &Command) -> Command {
+    after("ulimit -d 1048576; ulimit -t 60; export RAYON_NUM_THREADS=2", command)
+}
+
 /// How a command ended.
 #[derive(Debug)]
 pub struct Ended {

@@ -4,6 +4,8 @@ mod common;
 
 mod authoring;
 mod lessons;
+mod limits;
+mod mishaps;
 mod solutions;
 mod stories;
 mod toolchain;

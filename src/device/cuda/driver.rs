@@ -37,18 +37,29 @@ pub(super) fn explain(error: CudaError) -> String {
 /// One module, and the memory of one job.
 pub(super) struct Driver {
     pub stream: Stream,
+    /// The text that the driver accepted.
+    ptx: String,
     module: Module,
     allocations: Vec<DeviceBuffer<u8>>,
 }
 
 impl Driver {
     pub fn load(ptx: &str) -> CudaResult<Self> {
-        // cust panics on a NUL.
-        let ptx = ptx.replace('\0', "");
+        let load = |ptx: String| Module::from_ptx(&ptx, &[]).map(|module| (module, ptx));
         let cuda_major = CudaApiVersion::get()?.major();
-        let module =
-            Module::from_ptx(&ptx, &[]).or_else(|_| Module::from_ptx(version::lowered(&ptx, cuda_major), &[]))?;
-        Ok(Self { stream: Stream::new(StreamFlags::DEFAULT, None)?, module, allocations: Vec::new() })
+        // cust panics on a NUL. It has no name for the error of a version that is too new, so any error is retried.
+        let ptx = ptx.replace('\0', "");
+        let (module, ptx) = load(ptx.clone()).or_else(|_| load(version::lowered(&ptx, cuda_major)))?;
+        Ok(Self { stream: Stream::new(StreamFlags::DEFAULT, None)?, ptx, module, allocations: Vec::new() })
+    }
+
+    /// Gives the module's `__device__` variables their first values again, which only loading it does.
+    pub fn reset_variables(&mut self) -> CudaResult<()> {
+        let declares = |line: &str| line.split_whitespace().take(2).any(|word| word == ".global");
+        if self.ptx.lines().any(declares) {
+            self.module = Module::from_ptx(&self.ptx, &[])?;
+        }
+        Ok(())
     }
 
     /// The allocation that starts at an address. Jobs only ever use whole ones.

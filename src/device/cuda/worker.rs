@@ -88,6 +88,7 @@ impl<'a> Loaded<'a> {
         let runs = if let Order::Repeat(runs) = order { runs } else { 1 };
         let (mut last, mut last_ms) = (None, 0.0);
         for _ in 0..runs {
+            self.driver.reset_variables()?;
             let (start, stop) = self.queue()?;
             let results = self.job.download(&mut self.driver, &self.addresses)?;
             last_ms = stop.elapsed_time_f32(&start)?;
