@@ -72,7 +72,7 @@ pub enum CompileError {
     #[error("the compiler needed more than {} MiB of memory; try with fewer heavy headers", .0 >> 20)]
     OutOfMemory(u64),
     /// The compiler failed for a reason of its own or the machine's, such as a full disk.
-    #[error("the compiler could not do its work: {0}\nrun `warplings doctor` to see what is missing")]
+    #[error("the compiler could not do its work: {0}\ncheck that the disk has room, and run `warplings doctor`")]
     Failed(String),
 }
 

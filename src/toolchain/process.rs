@@ -4,7 +4,6 @@
 //! whatever reason, the shell kills the group. That covers Ctrl-C and `kill -9` with no signal handler here.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -16,6 +15,9 @@ use std::time::Duration;
 /// A line on the pipe means that we are alive, and will clear the scratch folder ourselves.
 const WATCHDOG: &str = r#"read -r _ || { trap '' TERM; kill -TERM 0; sleep 0.2; rm -rf "$1"; }; kill -KILL 0"#;
 const LOG_BYTES: u64 = 1 << 20;
+
+/// The room that a tool must have to start with. Not every part of nvcc notices a write that fails.
+const SCRATCH_BYTES: u64 = 32 << 20;
 
 /// How a tool ended.
 pub(super) struct Finished {
@@ -36,9 +38,9 @@ pub(super) fn capped(program: impl AsRef<OsStr>, memory_bytes: u64) -> Command {
 
 /// Runs `command` with `scratch` for its temporary files. `None` means that it ran out of time.
 pub(super) fn run(mut command: Command, scratch: &Path, time: Duration) -> io::Result<Option<Finished>> {
-    let log_path = scratch.join("log");
-    let log = File::create(&log_path)?;
-    command.env("TMPDIR", scratch).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+    // A pipe and not a file, so that a tool can still say that the disk is full.
+    let (mut output, input) = io::pipe()?;
+    command.env("TMPDIR", scratch).stdin(Stdio::null()).stdout(input.try_clone()?).stderr(input);
 
     let mut watchdog = Command::new("/bin/sh")
         .args(["-c", WATCHDOG, "sh"])
@@ -49,24 +51,36 @@ pub(super) fn run(mut command: Command, scratch: &Path, time: Duration) -> io::R
         .process_group(0)
         .spawn()?;
     let tool = command.process_group(watchdog.id().cast_signed()).spawn();
+    // It holds our end of the pipe, which would keep the log from ending.
+    drop(command);
+    let mut log = Vec::new();
     let status = thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         scope.spawn(move || sender.send(tool.and_then(|mut tool| tool.wait())));
+        scope.spawn(|| {
+            let _ = output.by_ref().take(LOG_BYTES).read_to_end(&mut log);
+            let _ = io::copy(&mut output, &mut io::sink());
+        });
         let status = receiver.recv_timeout(time).ok();
         let _ = watchdog.stdin.take().map(|mut pipe| pipe.write_all(b"\n"));
         let _ = watchdog.wait();
         status
     });
-    let Some(status) = status.transpose()? else { return Ok(None) };
-
-    let mut log = Vec::new();
-    File::open(log_path)?.take(LOG_BYTES).read_to_end(&mut log)?;
-    Ok(Some(Finished { status, log: String::from_utf8_lossy(&log).into_owned() }))
+    Ok(status.transpose()?.map(|status| Finished { status, log: String::from_utf8_lossy(&log).into_owned() }))
 }
 
 /// A folder for one tool's files, by its real path, which is how compilers will name it.
 pub(super) fn scratch() -> io::Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix("warplings-").tempdir_in(std::env::temp_dir().canonicalize()?)
+    let parent = std::env::temp_dir();
+    let make = || {
+        let disk = rustix::fs::statvfs(&parent)?;
+        // A file system that gives no size gives no free space either.
+        if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < SCRATCH_BYTES {
+            return Err(io::Error::other(format!("its disk has less than {} MiB free", SCRATCH_BYTES >> 20)));
+        }
+        tempfile::Builder::new().prefix("warplings-").tempdir_in(parent.canonicalize()?)
+    };
+    make().map_err(|why| io::Error::other(format!("{}: {why}; set TMPDIR to a folder with room", parent.display())))
 }
 
 /// The last lines of a log, where tools say why they gave up.
