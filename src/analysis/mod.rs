@@ -1,14 +1,29 @@
 //! Observes the simulator and says what is wrong and what it cost.
-#![allow(unused_variables)]
 
+mod addresses;
+mod counters;
+mod faults;
+mod naming;
 mod profile;
+mod race;
+mod recorder;
 mod trace;
+mod undefined;
 
+use std::cmp::Reverse;
+
+use counters::Profiler;
+use faults::Faults;
 pub use profile::{Counters, LineProfile, Profile, Work};
+use race::Races;
+use recorder::Recorder;
 pub use trace::{Action, Event, Touch, Trace, TraceFilter};
+pub use undefined::undefined_in;
 
 use crate::finding::Finding;
-use crate::sim::{Address, Gpu, Observer};
+use crate::sim::kernel::Scope;
+use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Party, Scene, Value};
+use crate::sim::{Observer, Program, Unsupported};
 
 /// What to record beside the checks, which are always on.
 #[derive(Clone, Debug, Default)]
@@ -19,32 +34,134 @@ pub struct Recording {
     pub trace: Option<TraceFilter>,
 }
 
-/// Watches the launches of one run: pass it to [`Gpu::launch`].
-pub struct Analysis {}
-
-impl Observer for Analysis {}
+/// Watches the launches of one run: pass it to [`Gpu::launch`](crate::sim::Gpu::launch).
+#[derive(Default)]
+pub struct Analysis {
+    /// Of the launches that have ended.
+    findings: Vec<Finding>,
+    /// The number of the running launch, or of the next.
+    launch: u32,
+    races: Races,
+    faults: Faults,
+    profiler: Option<Profiler>,
+    recorder: Option<Recorder>,
+}
 
 impl Analysis {
     /// An analysis that has seen nothing yet.
     pub fn new(recording: Recording) -> Self {
-        unimplemented!()
+        let profiler = recording.profile.then(Profiler::default);
+        Self { profiler, recorder: recording.trace.map(Recorder::new), ..Self::default() }
     }
+
     /// What was found so far, errors first, each once per pair of lines and with its seed.
     pub fn findings(&self) -> Vec<Finding> {
-        unimplemented!()
+        let mut findings = self.findings.clone();
+        findings.sort_by_key(|finding| Reverse(finding.severity));
+        findings
     }
+
     /// The costs so far, if they were asked for.
     pub fn profile(&self) -> Option<Profile> {
-        unimplemented!()
+        self.profiler.as_ref().map(Profiler::profile)
     }
+
     /// The events so far, if they were asked for.
     pub fn trace(&self) -> Option<&Trace> {
-        unimplemented!()
+        self.recorder.as_ref().map(|recorder| &recorder.trace)
+    }
+
+    fn add(&mut self, new: Finding) {
+        let new = Finding { launch: Some(self.launch), ..new };
+        match self.findings.iter_mut().find(|known| known.same_fault(&new)) {
+            Some(known) if new.severity > known.severity => *known = new,
+            Some(known) if new.severity == known.severity => known.count += new.count,
+            Some(_) => {}
+            None => self.findings.push(new),
+        }
+    }
+
+    fn passed(&mut self, scene: &Scene<'_>, parties: &[Party], action: Action) {
+        if let Some(recorder) = self.recorder.as_mut().filter(|recorder| recorder.wants(self.launch)) {
+            recorder.passed(scene, self.launch, parties, action);
+        }
     }
 }
 
-/// An `uninitialized` error if a range of global memory holds a value that nobody wrote. It points at the read
-/// that the value was copied from, and has no location where the range was simply never written.
-pub fn undefined_in(gpu: &Gpu, start: Address, bytes: u64) -> Option<Finding> {
-    unimplemented!()
+impl Observer for Analysis {}
+
+impl Events for Analysis {
+    fn interest(&self) -> Interest {
+        Interest {
+            tallies: self.profiler.is_some(),
+            values: self.recorder.as_ref().is_some_and(|it| it.wants(self.launch)),
+        }
+    }
+
+    fn refused(&mut self, program: &Program, why: &Unsupported) {
+        self.add(faults::refusal(program, why));
+        self.launch += 1;
+    }
+
+    fn launch_started(&mut self, scene: &Scene<'_>) {
+        self.races = Races::new(scene);
+        if let Some(profiler) = &mut self.profiler {
+            profiler.launch_started(scene);
+        }
+    }
+
+    fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {
+        // A race is more often the cause of an undefined value than its result, so races come first.
+        let (races, faults) = (std::mem::take(&mut self.races), std::mem::take(&mut self.faults));
+        for finding in races.into_findings(scene).chain(faults.findings) {
+            self.add(Finding { seed: Some(scene.seed), ..finding });
+        }
+        if let Some(profiler) = &mut self.profiler {
+            profiler.launch_ended(scene, tallies);
+        }
+        self.launch += 1;
+    }
+
+    fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
+        self.races.block_started(scene, block);
+        if let Some(profiler) = &mut self.profiler {
+            profiler.block_started(scene, block);
+        }
+    }
+
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
+        self.races.access(scene, access);
+        if let Some(profiler) = &mut self.profiler {
+            profiler.access(access);
+        }
+    }
+
+    fn value(&mut self, scene: &Scene<'_>, value: &Value) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.value(scene, self.launch, value);
+        }
+    }
+
+    fn fence(&mut self, scene: &Scene<'_>, party: Party, scope: Scope) {
+        self.races.fence(party, scope);
+        self.passed(scene, &[party], Action::Fence);
+    }
+
+    fn warp_synced(&mut self, scene: &Scene<'_>, parties: &[Party]) {
+        self.races.warp_synced(parties);
+        self.passed(scene, parties, Action::SyncWarp);
+    }
+
+    fn arrived(&mut self, party: Party, barrier: usize) {
+        self.races.arrived(party, barrier);
+    }
+
+    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, parties: &[Party], barrier: Option<usize>) {
+        self.races.barrier_passed(block, parties, barrier);
+        self.passed(scene, parties, Action::Barrier);
+    }
+
+    fn fault(&mut self, scene: &Scene<'_>, fault: &Fault) {
+        self.faults.add(scene, fault);
+    }
 }

@@ -1,8 +1,19 @@
 //! Turns PTX text into a typed module with source lines. Runs nothing.
+//!
+//! The parser knows PTX's grammar but none of its instructions: an opcode stays a string until the simulator decodes
+//! it, so one kernel that uses a texture does not stop its neighbours from running.
 
-/// A parsed PTX file.
-#[derive(Debug)]
-pub struct Module {}
+mod body;
+mod cursor;
+mod declarations;
+mod lexer;
+mod lines;
+mod module;
+mod types;
+
+pub use module::Module;
+pub(crate) use module::{Body, Function, Initial, Instruction, Operand, Register, SourceLine, Variable};
+pub(crate) use types::{Space, Type};
 
 /// Why a text is not PTX that we can read.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -18,6 +29,6 @@ pub struct ParseError {
 ///
 /// A `.file` whose name starts with `<`, such as `<cuda>/device_atomic_functions.hpp`, is taken for a library
 /// header: its instructions are attributed to the user's line that they were inlined at.
-pub fn parse(_text: &str) -> Result<Module, ParseError> {
-    unimplemented!()
+pub fn parse(text: &str) -> Result<Module, ParseError> {
+    declarations::module(&lexer::tokens(text)?)
 }

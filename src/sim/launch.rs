@@ -56,7 +56,7 @@ pub struct Launch<'a> {
 /// Budgets that bound a run. They count work, not seconds, so they end it alike on every machine.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Warp instructions that may pass without any block finishing.
+    /// Warp instructions in one block, or in all of them together while nothing is written and none finishes.
     pub steps_per_block: u64,
     /// Warp instructions in one launch.
     pub steps_per_launch: u64,

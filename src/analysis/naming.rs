@@ -1,0 +1,81 @@
+//! Turns the simulator's numbers into the names that the source uses: lines, threads and elements.
+
+use crate::finding::{Element, Location, Thread};
+use crate::ptx::SourceLine;
+use crate::sim::address::{self, SHARED, Zone};
+use crate::sim::kernel::{Kernel, Pc};
+use crate::sim::memory::Owner;
+use crate::sim::observer::Scene;
+use crate::sim::{Dim3, Memory, Program};
+
+/// `None` where the PTX has no line information.
+pub(super) fn location(program: &Program, at: Option<SourceLine>, label: impl Into<String>) -> Option<Location> {
+    let SourceLine { file, line, column } = at?;
+    Some(Location { file: program.module.files.get(&file)?.clone(), line, column, label: label.into() })
+}
+
+pub(super) fn place(scene: &Scene<'_>, pc: Pc, label: impl Into<String>) -> Option<Location> {
+    location(scene.program, scene.kernel.ops[pc as usize].at, label)
+}
+
+/// `thread 3 of block (1, 2)`.
+pub(super) fn thread(scene: &Scene<'_>, thread: Thread) -> String {
+    let within = |size: Dim3, index| match size.position(index) {
+        at if size.z > 1 => at.to_string(),
+        at if size.y > 1 => format!("({}, {})", at.x, at.y),
+        at => at.x.to_string(),
+    };
+    format!("thread {} of block {}", within(scene.launch.block, thread.thread), within(scene.launch.grid, thread.block))
+}
+
+/// The array that an address is in or has run off.
+pub(super) struct Array {
+    pub name: String,
+    pub start: u64,
+    /// `None` for the `extern __shared__` array, whose size the launch sets.
+    pub bytes: Option<u64>,
+    pub element_bytes: u64,
+    /// Whether the source declares its size, so that one element means no index.
+    declared: bool,
+}
+
+impl Array {
+    /// `size` is that of the access, which stands in for the element's where that is not known.
+    pub fn near(memory: &Memory, kernel: Option<&Kernel>, address: u64, size: u32) -> Option<Self> {
+        match address::zone(address) {
+            Zone::Global => memory.near(address).map(|allocation| Self {
+                name: allocation.label.name.clone(),
+                start: allocation.extent.start.0,
+                bytes: Some(allocation.extent.bytes),
+                element_bytes: allocation.label.element_bytes.unwrap_or(size).max(1).into(),
+                declared: matches!(allocation.owner, Owner::Variable | Owner::Constant),
+            }),
+            Zone::Shared(index) => kernel?.shared_arrays.get(index).map(|array| Self {
+                name: array.name.clone(),
+                start: SHARED + address::shared_array(index),
+                bytes: array.bytes.map(u64::from),
+                element_bytes: size.into(),
+                declared: true,
+            }),
+            _ => None,
+        }
+    }
+
+    /// Negative before the start.
+    pub fn index(&self, address: u64) -> i64 {
+        (address.wrapping_sub(self.start) as i64).div_euclid(self.element_bytes as i64)
+    }
+
+    pub fn element(&self, address: u64) -> Element {
+        let is_scalar = self.declared && self.bytes == Some(self.element_bytes) && self.index(address) == 0;
+        let name = if is_scalar { self.name.clone() } else { format!("{}[{}]", self.name, self.index(address)) };
+        Element { name, address }
+    }
+}
+
+pub(super) fn element(scene: &Scene<'_>, address: u64, size: u32) -> Element {
+    match Array::near(scene.memory, Some(scene.kernel), address, size) {
+        Some(array) => array.element(address),
+        None => Element { name: format!("{address:#x}"), address },
+    }
+}

@@ -1,0 +1,159 @@
+//! The history of one 64-byte line: checks a new record against it, and keeps only what later checks need.
+//!
+//! A record replaces those of its class that are ordered before it, since whatever races with them races with it too.
+//! Of records that are not ordered with each other, a few are kept, always including the two farthest apart. Barriers
+//! and `__syncwarp` order whole groups, so whatever comes after those two comes after all.
+
+use smallvec::SmallVec;
+
+use super::class::{Class, Hazard};
+use super::order::{Distance, View};
+use super::record::Record;
+
+/// How many unordered records of one class a byte keeps, in a kernel that can order single threads.
+pub(super) const MAX_PEERS: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Line(SmallVec<[Record; 2]>);
+
+/// A record on its way in.
+pub(super) struct Arrival {
+    pub record: Record,
+    /// The address of its line.
+    pub line: u64,
+    /// The bytes to which it gave another value.
+    pub changed: u64,
+    /// Whether its thread looks at the value that it read atomically.
+    pub observes: bool,
+    /// How many unordered records of its class to keep.
+    pub peers: usize,
+}
+
+/// Two accesses that are not ordered.
+pub(super) struct Clash {
+    pub old: Record,
+    pub new: Record,
+    pub line: u64,
+    pub bytes: u64,
+    /// `None` if the new one, an atomic read, has merely seen the old, an atomic write.
+    pub hazard: Option<Hazard>,
+}
+
+impl Line {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    pub fn admit(&mut self, arrival: &Arrival, view: &View<'_>, clashes: &mut Vec<Clash>) {
+        if self.is_empty() {
+            return self.0.push(arrival.record);
+        }
+        let mut new = arrival.record;
+        // The bytes that have at least one peer, at least two, and so on.
+        let mut crowded = [0u64; MAX_PEERS];
+        let (mut emptied, mut twin, mut overwrites) = (false, None, 0);
+        for (index, old) in self.0.iter_mut().enumerate() {
+            let overlap = old.bytes & new.bytes;
+            if overlap != 0 {
+                let unordered = compare(old, arrival, view, clashes);
+                if old.class == Class::Write && arrival.changed & overlap != 0 {
+                    overwrites |= arrival.changed & overlap;
+                } else if old.class == new.class {
+                    // A read-modify-write has seen all the atomics before it.
+                    let kept = if arrival.observes && new.class.writes() { 0 } else { unordered };
+                    old.bytes &= !overlap | kept;
+                    emptied |= old.bytes == 0;
+                    crowded[..arrival.peers]
+                        .iter_mut()
+                        .fold(kept, |carry, bytes| std::mem::replace(bytes, *bytes | carry) & carry);
+                }
+            }
+            if old.continues(&new) {
+                twin = Some(index);
+            }
+        }
+        if overwrites != 0 {
+            self.overwrite(overwrites);
+            (emptied, twin) = (true, None);
+        }
+        if crowded[arrival.peers - 1] != 0 {
+            emptied |= self.thin_out(&mut new, crowded[arrival.peers - 1], view);
+        }
+        match twin {
+            Some(index) => self.0[index].bytes |= new.bytes,
+            None if new.bytes != 0 => self.0.push(new),
+            None => {}
+        }
+        if emptied {
+            self.0.retain(|record| record.bytes != 0);
+        }
+    }
+
+    /// The writes to these bytes no longer hold, so a racing write of the new value is not harmless towards them.
+    fn overwrite(&mut self, bytes: u64) {
+        for index in 0..self.0.len() {
+            let old = self.0[index];
+            if matches!(old.class, Class::Write | Class::Overwritten) && old.bytes & bytes != 0 {
+                self.0[index].bytes &= !bytes;
+                if old.class == Class::Write {
+                    self.0.push(Record { bytes: old.bytes & bytes, class: Class::Overwritten, ..old });
+                }
+            }
+        }
+    }
+
+    /// Where bytes have all the peers that they may, `new` takes a place only if it is outside their group.
+    fn thin_out(&mut self, new: &mut Record, mut crowded: u64, view: &View<'_>) -> bool {
+        let mut emptied = false;
+        for index in 0..self.0.len() {
+            let first = self.0[index];
+            let bytes = first.bytes & crowded;
+            if first.class != new.class || bytes == 0 {
+                continue;
+            }
+            let distance = |other: &Record| view.numbering.distance(first.warp, other.warp);
+            let as_far =
+                self.0[index + 1..].iter().filter(|peer| peer.class == new.class && distance(peer) >= distance(new));
+            let covered = as_far.fold(0, |all, peer| all | peer.bytes) & bytes;
+            new.bytes &= !covered;
+            self.0[index].bytes &= !bytes | covered;
+            emptied |= self.0[index].bytes == 0;
+            crowded &= !bytes;
+            if crowded == 0 {
+                break;
+            }
+        }
+        emptied
+    }
+}
+
+/// Notes any clash between two overlapping records, and gives the bytes on which they are unordered if that matters.
+#[inline]
+fn compare(old: &Record, arrival: &Arrival, view: &View<'_>, clashes: &mut Vec<Clash>) -> u64 {
+    let Arrival { record: new, line, changed, observes, .. } = *arrival;
+    let hazard = old.class.hazard(new.class, view.numbering.distance(old.warp, new.warp) != Distance::OtherBlock);
+    let sees = observes && !new.class.writes() && old.class.is_atomic_write();
+    if hazard.is_none() && !sees && old.class != new.class {
+        return 0;
+    }
+    let loose = view.loose(old, &new, line);
+    let mut clash = |bytes, hazard| {
+        if bytes != 0 {
+            clashes.push(Clash { old: *old, new, line, bytes, hazard });
+        }
+    };
+    if hazard.is_some() {
+        let same_value = if old.class == Class::Write && new.class == Class::Write { !changed } else { 0 };
+        clash(loose.unordered & !same_value, hazard);
+        clash(loose.unordered & same_value, Some(Hazard::SameValue));
+        clash(loose.unacquired, Some(Hazard::Unacquired));
+    } else if sees {
+        clash(loose.unordered | loose.unacquired, None);
+    }
+    loose.unordered
+}

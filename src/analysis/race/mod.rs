@@ -1,0 +1,158 @@
+//! Finds data races: two threads touch the same bytes, one writes, and neither access happens before the other.
+//!
+//! Happens-before is Lamport's, kept as in FastTrack (Flanagan and Freund, 2009): an access is stamped with its thread
+//! and a time, not with a whole clock. A block's barriers and a warp's syncs each move one number, and clocks exist
+//! only where fences and atomics link threads.
+//!
+//! It never reports two accesses that are ordered. It sees only the paths that this run took and the order in which
+//! this run's locks were taken. Of many threads that touch one byte alike and unordered it remembers a few (see
+//! [`line`]), which can hide a race only where fences, partial `__syncwarp`s or numbered barriers order just those few.
+
+mod class;
+mod clock;
+mod line;
+mod links;
+mod order;
+mod record;
+mod report;
+mod shadow;
+mod timeline;
+
+use class::Class;
+use clock::{Clock, Key};
+use line::{Clash, MAX_PEERS};
+use links::Released;
+use order::{Moment, Numbering, View};
+use record::{LINE_BYTES, Offsets};
+use report::Reports;
+use shadow::{Context, Shadow, Visit};
+use timeline::Timeline;
+
+use crate::finding::Finding;
+use crate::sim::kernel::{Scope, Strength};
+use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
+use crate::sim::observer::{Access, BlockAt, Party, Region, Scene};
+
+/// How many harmless accesses may wait unchecked: a few megabytes for the launch, and less for each block.
+const GLOBAL_LIST: usize = 1 << 14;
+const SHARED_LIST: usize = 1 << 11;
+
+/// The race detector of one launch.
+#[derive(Default)]
+pub(super) struct Races {
+    numbering: Numbering,
+    global: Shadow,
+    released: Released,
+    seats: Vec<Seat>,
+    clashes: Vec<Clash>,
+    reports: Reports,
+}
+
+#[derive(Default)]
+struct Seat {
+    timeline: Timeline,
+    shared: Shadow,
+}
+
+vectorised! {
+    fn offsets_from(base: u64, addresses: &Row) -> Offsets {
+        let mut offsets = [0; LANES];
+        for (offset, address) in offsets.iter_mut().zip(&addresses.0) {
+            *offset = address.wrapping_sub(base) as u32;
+        }
+        offsets
+    }
+}
+
+impl Races {
+    pub fn new(scene: &Scene<'_>) -> Self {
+        Self { numbering: Numbering::new(scene.launch.block.count() as u32), ..Self::default() }
+    }
+
+    pub fn into_findings(self, scene: &Scene<'_>) -> impl Iterator<Item = Finding> {
+        self.reports.into_findings(scene)
+    }
+
+    pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
+        if self.seats.len() <= block.seat {
+            self.seats.resize_with(block.seat + 1, Seat::default);
+        }
+        let seat = &mut self.seats[block.seat];
+        seat.timeline.start(block.id.0, self.numbering.first_warp(block.id.0), scene.launch.block.count() as u32);
+        seat.shared.clear();
+    }
+
+    pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
+        let Access { party, op, region, .. } = *access;
+        let Seat { timeline, shared } = &mut self.seats[party.block.seat];
+        let (shadow, list_limit) = match region {
+            Region::Global => (&mut self.global, GLOBAL_LIST),
+            Region::Shared => (shared, SHARED_LIST),
+            Region::Local | Region::Other => return,
+        };
+        let (class, moment) = (Class::of(op, region), Moment::of(timeline, party.warp));
+        let base = access.base - access.base % u64::from(LINE_BYTES);
+        let visit = Visit {
+            offsets: offsets_from(base, access.addresses),
+            moment,
+            pc: party.pc,
+            lanes: party.lanes,
+            order: access.order,
+            class,
+            size: op.bytes() as u8,
+            observes: op.observed && class.is_atomic(),
+        };
+        let is_fine = timeline.ties.is_some() || timeline.warps[party.warp as usize].lanes.is_some();
+        let view = View { numbering: self.numbering, moment, finer: is_fine.then_some(timeline) };
+        let peers = if scene.kernel.has_fine_ordering { MAX_PEERS } else { 2 };
+        shadow.visit(&visit, &Context { base, view, changed: &access.changed, peers }, list_limit, &mut self.clashes);
+
+        if !self.clashes.is_empty() {
+            self.settle(scene, party);
+        }
+        if scene.kernel.has_fences && op.strength != Strength::Plain {
+            self.seats[party.block.seat].timeline.hand_over(access, &mut self.released);
+        }
+    }
+
+    fn settle(&mut self, scene: &Scene<'_>, party: Party) {
+        for clash in self.clashes.drain(..) {
+            if let Some(hazard) = clash.hazard {
+                self.reports.add(scene, self.numbering, &clash, hazard);
+                continue;
+            }
+            for (bytes, theirs, ours) in clash.old.meetings(&clash.new, clash.bytes) {
+                let mut times = [0; LANES];
+                times[theirs.index()] = clash.old.time.saturating_add(1);
+                let key = Key::Atomics(clash.old.warp, clash.line + u64::from(bytes.trailing_zeros()));
+                self.seats[party.block.seat].timeline.observe(party.warp, ours, &Clock::of(key, times));
+            }
+        }
+    }
+
+    pub fn fence(&mut self, party: Party, scope: Scope) {
+        self.seats[party.block.seat].timeline.fence(party, scope);
+    }
+
+    pub fn warp_synced(&mut self, parties: &[Party]) {
+        if let Some(first) = parties.first() {
+            let lanes = parties.iter().fold(LaneMask::NONE, |all, party| all | party.lanes);
+            self.seats[first.block.seat].timeline.sync_warp(first.warp, lanes);
+        }
+    }
+
+    pub fn arrived(&mut self, party: Party, barrier: usize) {
+        self.seats[party.block.seat].timeline.arrive(party, barrier);
+    }
+
+    pub fn barrier_passed(&mut self, block: BlockAt, parties: &[Party], barrier: Option<usize>) {
+        let seat = &mut self.seats[block.seat];
+        match barrier {
+            Some(barrier) => seat.timeline.leave(parties, barrier),
+            None => {
+                seat.timeline.barrier();
+                seat.shared.clear();
+            }
+        }
+    }
+}

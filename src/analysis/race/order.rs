@@ -1,0 +1,132 @@
+//! Happens-before: whether an earlier access is ordered before the one being made.
+
+use super::clock::{Clock, Key, Time, WarpId};
+use super::record::Record;
+use super::timeline::Timeline;
+use crate::sim::lanes::{LANES, Lane};
+
+/// How warps are numbered in a launch: each block takes a power of two.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Numbering {
+    warp_bits: u32,
+}
+
+/// How closely two threads are related.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Distance {
+    SameWarp,
+    SameBlock,
+    OtherBlock,
+}
+
+impl Numbering {
+    pub fn new(block_threads: u32) -> Self {
+        Self { warp_bits: block_threads.div_ceil(LANES as u32).next_power_of_two().ilog2() }
+    }
+
+    pub fn first_warp(self, block: u32) -> WarpId {
+        WarpId(block << self.warp_bits)
+    }
+
+    pub fn block(self, warp: WarpId) -> u32 {
+        warp.0 >> self.warp_bits
+    }
+
+    pub fn within_block(self, warp: WarpId) -> u32 {
+        warp.0 & ((1 << self.warp_bits) - 1)
+    }
+
+    #[inline]
+    pub fn distance(self, a: WarpId, b: WarpId) -> Distance {
+        match a.0 ^ b.0 {
+            0 => Distance::SameWarp,
+            differing if differing >> self.warp_bits == 0 => Distance::SameBlock,
+            _ => Distance::OtherBlock,
+        }
+    }
+}
+
+/// Where a warp stands in time as it makes an access.
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    pub warp: WarpId,
+    pub now: Time,
+    block_since: Time,
+    warp_since: Time,
+}
+
+impl Moment {
+    pub fn of(timeline: &Timeline, warp: u32) -> Self {
+        let warp_since = timeline.warps[warp as usize].since;
+        Self { warp: timeline.warp_id(warp), now: timeline.now, block_since: timeline.since, warp_since }
+    }
+}
+
+/// What the accessing warp knows of the past.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub numbering: Numbering,
+    pub moment: Moment,
+    /// `None` where barriers and whole-warp syncs are all that has ordered anything.
+    pub finer: Option<&'a Timeline>,
+}
+
+/// The bytes of an earlier access that are not properly ordered before a new one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Loose {
+    pub unordered: u64,
+    /// Released, and the release was seen, but no fence has followed.
+    pub unacquired: u64,
+}
+
+impl View<'_> {
+    /// Compares two records of the line at `line`, on the bytes that both touch.
+    #[inline]
+    pub fn loose(&self, old: &Record, new: &Record, line: u64) -> Loose {
+        let distance = self.numbering.distance(old.warp, new.warp);
+        let ordered = match distance {
+            Distance::SameWarp => {
+                old.lanes == new.lanes || old.time < self.moment.warp_since.max(self.moment.block_since)
+            }
+            Distance::SameBlock => old.time < self.moment.block_since,
+            Distance::OtherBlock => false,
+        };
+        match self.finer {
+            _ if ordered => Loose::default(),
+            None if distance != Distance::SameWarp => Loose { unordered: old.bytes & new.bytes, unacquired: 0 },
+            _ => self.loose_by_lane(old, new, line),
+        }
+    }
+
+    fn loose_by_lane(&self, old: &Record, new: &Record, line: u64) -> Loose {
+        let mut loose = Loose::default();
+        let warp = self.numbering.within_block(new.warp);
+        let synced = self.finer.and_then(|timeline| timeline.warps[warp as usize].lanes.as_deref());
+        for (bytes, theirs, ours) in old.meetings(new, old.bytes & new.bytes) {
+            let in_warp =
+                || theirs == ours || synced.is_some_and(|known| old.time < known[ours.index()][theirs.index()]);
+            if old.warp == new.warp && in_warp() {
+                continue;
+            }
+            let ties = self.finer.and_then(|timeline| timeline.ties.as_deref());
+            let links = || ties.into_iter().flat_map(|ties| [&ties.pooled, ties.of(warp, ours)]);
+            let covers = |clock: &Clock| self.covers(clock, old, theirs, line + u64::from(bytes.trailing_zeros()));
+            if links().any(|links| covers(&links.known)) {
+                continue;
+            }
+            match links().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
+                true => loose.unacquired |= bytes,
+                false => loose.unordered |= bytes,
+            }
+        }
+        loose
+    }
+
+    fn covers(&self, clock: &Clock, old: &Record, lane: Lane, address: u64) -> bool {
+        let knows = |key| clock.covers(key, lane, old.time);
+        !clock.is_empty()
+            && (knows(Key::Block(self.numbering.block(old.warp)))
+                || knows(Key::Warp(old.warp))
+                || old.class.is_atomic_write() && knows(Key::Atomics(old.warp, address)))
+    }
+}

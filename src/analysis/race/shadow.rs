@@ -1,0 +1,170 @@
+//! The history of one memory space: a launch's global memory, or a block's shared memory since its last barrier.
+//!
+//! Most arrays are only read, or only updated atomically, and cannot race. Accesses to such an array are merely listed,
+//! and go into the lines if and when something else comes.
+
+use rustc_hash::FxHashMap;
+
+use super::class::Class;
+use super::line::{Arrival, Clash, Line};
+use super::order::{Moment, View};
+use super::record::{self, LINE_BYTES, Offsets, Record, Run};
+use crate::sim::kernel::Pc;
+use crate::sim::lanes::{LaneMask, LaneOrder};
+
+const PAGE_LINES: usize = 8;
+
+/// A warp's access to one array.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub offsets: Offsets,
+    pub moment: Moment,
+    pub pc: Pc,
+    pub lanes: LaneMask,
+    pub order: LaneOrder,
+    pub class: Class,
+    pub size: u8,
+    pub observes: bool,
+}
+
+/// What the check of a visit needs beside the visit.
+pub(super) struct Context<'a> {
+    /// The address that the visit's offsets count from, which is the same for all visits to one array.
+    pub base: u64,
+    pub view: View<'a>,
+    pub changed: &'a [LaneMask; 8],
+    pub peers: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Shadow {
+    arrays: FxHashMap<u64, Array>,
+    listed: usize,
+    lines: Lines,
+}
+
+#[derive(Default)]
+struct Array {
+    /// Whether its visits go straight into the lines.
+    contended: bool,
+    /// All reads, or all atomic writes.
+    list: Vec<Visit>,
+}
+
+#[derive(Default)]
+struct Lines {
+    /// Where each page's lines start in `all`.
+    pages: FxHashMap<u64, usize>,
+    last_page: (u64, usize),
+    all: Vec<Line>,
+    in_use: Vec<u32>,
+}
+
+impl Shadow {
+    /// Forgets every access, and keeps the storage.
+    pub fn clear(&mut self) {
+        for array in self.arrays.values_mut() {
+            array.contended = false;
+            array.list.clear();
+        }
+        self.listed = 0;
+        self.lines.in_use.drain(..).for_each(|index| self.lines.all[index as usize].clear());
+    }
+
+    /// Checks and records a visit. At most `list_limit` of them are put off.
+    #[inline]
+    pub fn visit(&mut self, visit: &Visit, context: &Context<'_>, list_limit: usize, clashes: &mut Vec<Clash>) {
+        let array = self.arrays.entry(context.base).or_default();
+        if !array.contended {
+            let harmless = !visit.class.writes() || visit.class == Class::AtomicWrite;
+            let alike = array.list.first().is_none_or(|first| first.class.writes() == visit.class.writes());
+            if harmless && alike && self.listed < list_limit {
+                self.listed += 1;
+                return array.list.push(*visit);
+            }
+            array.contended = true;
+            self.listed -= array.list.len();
+            for earlier in &array.list {
+                let view = View { moment: earlier.moment, finer: None, ..context.view };
+                self.lines.check(earlier, &Context { view, changed: &Default::default(), ..*context }, clashes);
+            }
+            array.list.clear();
+        }
+        self.lines.check(visit, context, clashes);
+    }
+}
+
+impl Lines {
+    fn check(&mut self, visit: &Visit, context: &Context<'_>, clashes: &mut Vec<Clash>) {
+        let (offsets, size) = (&visit.offsets, u32::from(visit.size));
+        let dense = record::is_dense(offsets, visit.lanes, size);
+        if !dense && visit.class.writes() && !record::ascends(offsets, visit.lanes) {
+            // Lanes may meet each other here, and then it matters which came first.
+            for lane in visit.lanes.in_order(visit.order) {
+                self.admit(Run::single(offsets, lane, size), visit, context, clashes);
+            }
+            return;
+        }
+        let (mut rest, mut previous, known) = (visit.lanes, None, clashes.len());
+        while let Some(run) = Run::first(offsets, rest, size, dense) {
+            self.admit(run, visit, context, clashes);
+            rest -= run.lanes;
+            // Two lanes that read one address stand for all that do, unless single lanes can be ordered.
+            if previous.replace((run.line, run.bytes)) == Some((run.line, run.bytes))
+                && context.peers == 2
+                && clashes.len() == known
+            {
+                let address = run.line + run.bytes.trailing_zeros();
+                rest -= LaneMask::of(|lane| offsets[lane] == address);
+            }
+        }
+    }
+
+    #[inline]
+    fn admit(&mut self, run: Run, visit: &Visit, context: &Context<'_>, clashes: &mut Vec<Clash>) {
+        let Visit { moment, pc, class, observes, .. } = *visit;
+        let record = Record { bytes: run.bytes, time: moment.now, warp: moment.warp, pc, class, lanes: run.spread };
+        let line = context.base + u64::from(run.line);
+        let index = self.index_of(line);
+        if self.all[index].is_empty() {
+            self.in_use.push(index as u32);
+        }
+        let matters = class == Class::Write && !self.all[index].is_empty();
+        let changed = if matters { changed_bytes(run, visit, context.changed) } else { 0 };
+        self.all[index].admit(
+            &Arrival { record, line, changed, observes, peers: context.peers },
+            &context.view,
+            clashes,
+        );
+    }
+
+    #[inline]
+    fn index_of(&mut self, address: u64) -> usize {
+        let line = address / u64::from(LINE_BYTES);
+        let page = line / PAGE_LINES as u64;
+        if self.last_page.0 != page {
+            let first = *self.pages.entry(page).or_insert_with(|| {
+                self.all.resize_with(self.all.len() + PAGE_LINES, Line::default);
+                self.all.len() - PAGE_LINES
+            });
+            self.last_page = (page, first);
+        }
+        self.last_page.1 + line as usize % PAGE_LINES
+    }
+}
+
+/// The bytes of a run that were given another value, from the lanes that changed each word of the access.
+fn changed_bytes(run: Run, visit: &Visit, changed: &[LaneMask; 8]) -> u64 {
+    let words = &changed[..usize::from(visit.size).div_ceil(4)];
+    if words.iter().all(|&lanes| (run.lanes - lanes).is_empty()) {
+        return run.bytes;
+    }
+    let word_bytes = (1u64 << visit.size.min(4)) - 1;
+    let mut bytes = 0;
+    for (word, &lanes) in (0..).zip(words) {
+        for lane in lanes & run.lanes {
+            bytes |= word_bytes << (visit.offsets[lane.index()] - run.line + 4 * word);
+        }
+    }
+    bytes
+}

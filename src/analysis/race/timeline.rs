@@ -1,0 +1,205 @@
+//! Everything that orders the threads of one running block: its barriers, its `__syncwarp`s, and its links.
+
+use super::clock::{Clock, Key, Time, Times, WarpId};
+use super::links::{Links, Released, Scoped};
+use crate::sim::kernel::{Effect, Scope, Strength};
+use crate::sim::lanes::{LANES, Lane, LaneMask};
+use crate::sim::observer::{Access, Party, Region};
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    pub block: u32,
+    first_warp: u32,
+    threads: u32,
+    pub now: Time,
+    /// What any thread of the block did before this time is ordered before all that follows.
+    pub since: Time,
+    pub warps: Vec<WarpLine>,
+    /// Only once the block has a link.
+    pub ties: Option<Box<Ties>>,
+    /// What threads of this block have released to each other.
+    released: Released,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct WarpLine {
+    /// As [`Timeline::since`], among the lanes of this warp.
+    pub since: Time,
+    /// What each lane knows of the others. Only once some have synchronised without the rest.
+    pub lanes: Option<Box<[Times; LANES]>>,
+}
+
+#[derive(Default)]
+pub(super) struct Ties {
+    /// What all the block's threads have, beside their own.
+    pub pooled: Links,
+    own: Vec<[Links; LANES]>,
+    /// What has been brought to each numbered barrier.
+    barriers: [Links; 16],
+}
+
+impl Ties {
+    pub fn of(&self, warp: u32, lane: Lane) -> &Links {
+        &self.own[warp as usize][lane.index()]
+    }
+
+    fn pool(&self, warp: u32, lanes: LaneMask) -> Links {
+        let mut pool = Links::default();
+        lanes.into_iter().for_each(|lane| pool.join(self.of(warp, lane)));
+        pool
+    }
+
+    fn share(&mut self, links: &Links, warp: u32, lanes: LaneMask) {
+        lanes.into_iter().for_each(|lane| self.own[warp as usize][lane.index()].join(links));
+    }
+}
+
+impl Timeline {
+    pub fn start(&mut self, block: u32, first_warp: WarpId, threads: u32) {
+        (self.block, self.first_warp, self.threads) = (block, first_warp.0, threads);
+        (self.now, self.since, self.ties) = (0, 0, None);
+        self.warps.clear();
+        self.warps.resize(threads.div_ceil(LANES as u32) as usize, WarpLine::default());
+        self.released.clear();
+    }
+
+    pub fn warp_id(&self, warp: u32) -> WarpId {
+        WarpId(self.first_warp + warp)
+    }
+
+    fn tick(&mut self) -> Time {
+        self.now = self.now.saturating_add(1);
+        self.now
+    }
+
+    fn ties(&mut self) -> &mut Ties {
+        let warps = self.warps.len();
+        self.ties.get_or_insert_with(|| Box::new(Ties { own: vec![Default::default(); warps], ..Ties::default() }))
+    }
+
+    fn links(&mut self, warp: u32, lane: Lane) -> &mut Links {
+        &mut self.ties().own[warp as usize][lane.index()]
+    }
+
+    pub fn barrier(&mut self) {
+        self.since = self.tick();
+        if let Some(ties) = &mut self.ties {
+            ties.own.iter_mut().flatten().for_each(|links| ties.pooled.join(&std::mem::take(links)));
+        }
+    }
+
+    pub fn sync_warp(&mut self, warp: u32, lanes: LaneMask) {
+        self.tick();
+        if lanes == LaneMask::below(self.threads - warp * LANES as u32) {
+            self.warps[warp as usize] = WarpLine { since: self.now, lanes: None };
+        } else {
+            let times = self.times_known_to(warp, lanes);
+            let known = self.warps[warp as usize].lanes.get_or_insert_with(|| Box::new([[0; LANES]; LANES]));
+            lanes.into_iter().for_each(|lane| known[lane.index()] = times);
+        }
+        if let Some(ties) = &mut self.ties {
+            ties.share(&ties.pool(warp, lanes), warp, lanes);
+        }
+    }
+
+    pub fn arrive(&mut self, party: Party, barrier: usize) {
+        self.tick();
+        let mut brought = self.ties().pool(party.warp, party.lanes);
+        brought.known.join(&self.past_of(party.warp, party.lanes));
+        self.ties().barriers[barrier].join(&brought);
+    }
+
+    pub fn leave(&mut self, parties: &[Party], barrier: usize) {
+        let ties = self.ties();
+        let brought = std::mem::take(&mut ties.barriers[barrier]);
+        parties.iter().for_each(|party| ties.share(&brought, party.warp, party.lanes));
+    }
+
+    pub fn fence(&mut self, party: Party, scope: Scope) {
+        self.tick();
+        let mut common = self.common_past();
+        self.ties().pooled.seen.acquire_into(&mut common, scope);
+        for lane in party.lanes {
+            let mut past = self.past_of(party.warp, LaneMask::only(lane));
+            let links = self.links(party.warp, lane);
+            links.known.join(&common);
+            links.seen.acquire_into(&mut links.known, scope);
+            past.join(&links.known);
+            links.fenced.near = past.clone();
+            if scope == Scope::Device {
+                links.fenced.far = past;
+            }
+        }
+    }
+
+    /// The acquire and release of an atomic or volatile access. `far` is what has been released across blocks.
+    pub fn hand_over(&mut self, access: &Access<'_>, far: &mut Released) {
+        let (op, warp, bytes) = (access.op, access.party.warp, access.op.bytes());
+        let scope = if let Strength::Atomic(scope) = op.strength { scope } else { Scope::Device };
+        let reaches_far = scope == Scope::Device && access.region == Region::Global;
+        for lane in access.party.lanes.in_order(access.order) {
+            let address = access.addresses[lane];
+            if op.observed || op.acquires {
+                let far = if reaches_far { far.at(address, bytes) } else { Clock::default() };
+                let found = Scoped { near: self.released.at(address, bytes), far };
+                match (found.near.is_empty() && found.far.is_empty(), op.acquires) {
+                    (true, _) => {}
+                    (false, true) => found.acquire_into(&mut self.links(warp, lane).known, scope),
+                    (false, false) => self.links(warp, lane).seen.join(&found),
+                }
+            }
+            if op.writes() {
+                let given = self.given_by(warp, lane, op.releases.then_some(scope));
+                let continues = matches!(op.effect, Effect::Update(_));
+                self.released.write(address, bytes, &given.near, continues);
+                if reaches_far {
+                    far.write(address, bytes, &given.far, continues);
+                }
+            }
+        }
+    }
+
+    /// Orders another warp's atomics on one address before whatever this lane does there next.
+    pub fn observe(&mut self, warp: u32, lane: Lane, atomics: &Clock) {
+        self.links(warp, lane).known.join(atomics);
+    }
+
+    /// What a lane's atomic write releases: all its past if it is a release itself, else what it has fenced.
+    fn given_by(&mut self, warp: u32, lane: Lane, release: Option<Scope>) -> Scoped {
+        let mut given = release.map_or_else(Scoped::default, |scope| {
+            self.tick();
+            let mut past = self.past_of(warp, LaneMask::only(lane));
+            past.join(&self.common_past());
+            past.join(&self.links(warp, lane).known);
+            Scoped::within(scope, past)
+        });
+        if let Some(ties) = &self.ties {
+            given.join(&ties.pooled.fenced);
+            given.join(&ties.of(warp, lane).fenced);
+        }
+        given
+    }
+
+    /// What is ordered before every thread of the block.
+    fn common_past(&mut self) -> Clock {
+        let mut past = Clock::of(Key::Block(self.block), [self.since; LANES]);
+        past.join(&self.ties().pooled.known);
+        past
+    }
+
+    /// What these lanes have done until now, and what they know of the rest of their warp.
+    fn past_of(&self, warp: u32, lanes: LaneMask) -> Clock {
+        Clock::of(Key::Warp(self.warp_id(warp)), self.times_known_to(warp, lanes))
+    }
+
+    fn times_known_to(&self, warp: u32, lanes: LaneMask) -> Times {
+        let line = &self.warps[warp as usize];
+        let mut times = [line.since; LANES];
+        for lane in lanes {
+            let known = line.lanes.iter().flat_map(|known| known[lane.index()]);
+            times.iter_mut().zip(known).for_each(|(time, known)| *time = known.max(*time));
+            times[lane.index()] = self.now;
+        }
+        times
+    }
+}

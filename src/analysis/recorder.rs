@@ -1,0 +1,72 @@
+//! Keeps the events that a trace's filter asks for.
+
+use super::naming;
+use super::trace::{Action, Event, Touch, Trace, TraceFilter};
+use crate::sim::kernel::{self, Effect};
+use crate::sim::observer::{Party, Region, Scene, Value, Witness};
+
+pub(super) struct Recorder {
+    filter: TraceFilter,
+    pub trace: Trace,
+}
+
+impl Recorder {
+    pub fn new(filter: TraceFilter) -> Self {
+        Self { filter, trace: Trace::default() }
+    }
+
+    /// Whether anything of this launch could still be kept.
+    pub fn wants(&self, launch: u32) -> bool {
+        !self.trace.truncated && self.filter.launch.is_none_or(|wanted| wanted == launch)
+    }
+
+    pub fn value(&mut self, scene: &Scene<'_>, launch: u32, value: &Value) {
+        let Value { who, region, address, offset, before, after, defined } = *value;
+        let kernel::Action::Memory(op) = &scene.kernel.ops[who.pc as usize].action else { return };
+        let (wanted, bytes) = (&self.filter.addresses, op.ty.bytes());
+        if !wanted.is_empty() && !wanted.iter().any(|wanted| (address..address + u64::from(bytes)).contains(wanted)) {
+            return;
+        }
+        let action = match op.effect {
+            Effect::Load => Action::Read,
+            Effect::Store => Action::Write,
+            Effect::Update(_) => Action::Atomic,
+        };
+        if let Some(event) = self.record(scene, launch, who, action) {
+            let (element, shared) = (naming::element(scene, address, bytes), region == Region::Shared);
+            event.touch =
+                Some(Touch { element, shared, offset, bytes, float: op.ty.is_float(), before, after, defined });
+        }
+    }
+
+    /// Threads have passed a barrier, a `__syncwarp` or a fence.
+    pub fn passed(&mut self, scene: &Scene<'_>, launch: u32, parties: &[Party], action: Action) {
+        for party in parties {
+            for lane in party.lanes {
+                self.record(scene, launch, party.witness_in(lane), action);
+            }
+        }
+    }
+
+    fn record(&mut self, scene: &Scene<'_>, launch: u32, who: Witness, action: Action) -> Option<&mut Event> {
+        if !self.wants(launch) || !self.filter.threads.is_empty() && !self.filter.threads.contains(&who.thread) {
+            return None;
+        }
+        if self.trace.events.len() >= self.filter.max_events {
+            self.trace.truncated = true;
+            return None;
+        }
+        let place = naming::place(scene, who.pc, "").unwrap_or_default();
+        let event = Event {
+            step: scene.step,
+            launch,
+            thread: who.thread,
+            action,
+            file: place.file,
+            line: place.line,
+            touch: None,
+        };
+        self.trace.events.push(event);
+        self.trace.events.last_mut()
+    }
+}

@@ -1,0 +1,64 @@
+//! Follows `.file` and `.loc` directives to the line of the user's source that an instruction came from.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::SourceLine;
+use super::cursor::{Cursor, Parsed};
+use super::lexer::{Located, Token, unescape};
+
+/// The `.file` directives, which nvcc writes after the code that refers to them.
+pub(super) fn files(tokens: &[Located<'_>]) -> BTreeMap<u32, String> {
+    let file = |window: &[Located<'_>]| match [window[0].0, window[1].0, window[2].0] {
+        [Token::Directive("file"), Token::Number(number), Token::Text(name)] => {
+            Some((number.parse().ok()?, unescape(name)))
+        }
+        _ => None,
+    };
+    tokens.windows(3).filter_map(file).collect()
+}
+
+/// The source position within one function.
+pub(super) struct Lines<'a> {
+    files: &'a BTreeMap<u32, String>,
+    /// For each position in library code, the user's line at which it was last inlined.
+    inlined: FxHashMap<SourceLine, Option<SourceLine>>,
+    pub current: Option<SourceLine>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(files: &'a BTreeMap<u32, String>) -> Self {
+        Self { files, inlined: FxHashMap::default(), current: None }
+    }
+
+    /// Reads what follows `.loc`.
+    pub fn advance(&mut self, cursor: &mut Cursor<'_>) -> Parsed<()> {
+        let place = position(cursor)?;
+        let mut caller = None;
+        while cursor.eat(',') {
+            if cursor.word()? == "inlined_at" {
+                caller = self.in_user_code(position(cursor)?);
+            } else {
+                cursor.advance();
+                cursor.offset()?;
+            }
+        }
+        self.inlined.insert(place, caller);
+        // Line 0 marks code that the compiler merged from several lines: the one before is the best guess.
+        self.current = self.in_user_code(place).or(self.current);
+        Ok(())
+    }
+
+    fn in_user_code(&self, place: SourceLine) -> Option<SourceLine> {
+        if self.files.get(&place.file).is_some_and(|name| !name.starts_with('<')) {
+            Some(place).filter(|place| place.line != 0)
+        } else {
+            self.inlined.get(&place).copied().flatten()
+        }
+    }
+}
+
+fn position(cursor: &mut Cursor<'_>) -> Parsed<SourceLine> {
+    Ok(SourceLine { file: cursor.small_integer()?, line: cursor.small_integer()?, column: cursor.small_integer()? })
+}

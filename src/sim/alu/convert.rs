@@ -1,0 +1,86 @@
+//! `cvt`, between any two of the integer and floating-point types.
+
+use super::float::{self, DOUBLE_QUIET, Mode};
+use super::soft::{Exact, Format, Rounding};
+use super::{Compute, Flow, Int, Lowering};
+use crate::ptx::Type;
+
+pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
+    let (to, from) = (it.ty()?, it.ty()?);
+    if to == Type::HalfPair || from == Type::HalfPair {
+        return None;
+    }
+    let whole = it.one_of(&["rni", "rzi", "rmi", "rpi"]).map(float::rounding);
+    let compute = match (to.is_float(), Format::of(from)) {
+        (false, None) => between_integers(Int::of(to), Int::of(from), it.flag("sat")),
+        (false, Some(from)) => {
+            // It saturates whether asked to or not.
+            it.flag("sat");
+            to_integer(to, from, whole?, it.flag("ftz"))
+        }
+        (true, None) => from_integer(Mode::read(it, to)?, from),
+        (true, Some(from)) => between_floats(Mode::read(it, to)?, from, whole),
+    };
+    // A signed result fills a wider register with its sign.
+    it.compute(compute, if to.is_signed() { Type::Signed(64) } else { to }, &[from])
+}
+
+fn between_integers(to: Int, from: Int, saturates: bool) -> Compute {
+    if saturates {
+        return Compute::scalar(move |[a, ..]| to.saturate(from.value(a)));
+    }
+    Compute::vector(move |a, _, _| to.extend(from.extend(a))).flowing(Flow::Moves { data: 1 }).summing()
+}
+
+fn to_whole(value: f64, rounding: Rounding) -> f64 {
+    match rounding {
+        Rounding::Nearest => value.round_ties_even(),
+        Rounding::Zero => value.trunc(),
+        Rounding::Down => value.floor(),
+        Rounding::Up => value.ceil(),
+    }
+}
+
+fn to_integer(ty: Type, from: Format, rounding: Rounding, flushes: bool) -> Compute {
+    let to = Int::of(ty);
+    if ty == Type::Signed(32) && from == Format::SINGLE && rounding == Rounding::Zero {
+        return Compute::scalar(|[a, ..]| f32::from_bits(a as u32) as i32 as u64);
+    }
+    let of_nan = if from == Format::DOUBLE || to.bits == 64 { to.extend(1 << (to.bits - 1)) } else { 0 };
+    Compute::scalar(move |[a, ..]| match from.to_double(from.flushed(a, flushes)) {
+        value if value.is_nan() => of_nan,
+        value => to.saturate(to_whole(value, rounding) as i128),
+    })
+}
+
+fn from_integer(mode: Mode, ty: Type) -> Compute {
+    let from = Int::of(ty);
+    if mode.format == Format::SINGLE && mode.rounding == Rounding::Nearest && !mode.saturates && from.bits < 64 {
+        return Compute::vector(move |a, _, _| (from.extend(a) as i64 as f32).to_bits().into());
+    }
+    Compute::scalar(move |[a, ..]| {
+        let value = from.value(a);
+        let exact = Exact { negative: value < 0, significand: value.unsigned_abs(), exponent: 0 };
+        mode.finish(Some(mode.format.round(exact, mode.rounding)), &[])
+    })
+}
+
+fn between_floats(mode: Mode, from: Format, whole: Option<Rounding>) -> Compute {
+    let to = mode.format;
+    // `.ftz` touches single precision only, on whichever side that is.
+    let flushes_input = mode.flushes && from == Format::SINGLE;
+    let mode = Mode { flushes: mode.flushes && to == Format::SINGLE, ..mode };
+    let keeps_payload = (to == Format::DOUBLE || from == Format::DOUBLE) && !mode.saturates;
+    Compute::scalar(move |[a, ..]| {
+        let a = from.flushed(a, flushes_input);
+        if keeps_payload && from.is_nan(a) {
+            let fraction = (a << (64 - from.fraction_bits)) >> 12 | DOUBLE_QUIET;
+            return (u64::from(from.is_negative(a)) * to.sign()) | to.infinity() | fraction >> (52 - to.fraction_bits);
+        }
+        let result = match whole {
+            Some(rounding) => to.nearest(to_whole(from.to_double(a), rounding)),
+            None => to.convert(from, a, mode.rounding),
+        };
+        mode.finish(result, &[])
+    })
+}

@@ -1,0 +1,167 @@
+//! Correctly rounded floating-point arithmetic, written once over the format.
+
+use super::soft::{Format, Rounding};
+use super::{Compute, Lowering};
+use crate::ptx::Type;
+
+/// The NaN of single-precision arithmetic on a GPU, whatever went in.
+const SINGLE_NAN: u64 = 0x7fff_ffff;
+/// The NaN that double-precision arithmetic makes from numbers. One that went in comes out again.
+pub(super) const DOUBLE_NAN: u64 = 0xfff8_0000_0000_0000;
+pub(super) const DOUBLE_QUIET: u64 = 1 << 51;
+
+/// The modifiers that floating-point instructions share.
+#[derive(Clone, Copy)]
+pub(super) struct Mode {
+    pub ty: Type,
+    pub format: Format,
+    pub rounding: Rounding,
+    pub flushes: bool,
+    pub saturates: bool,
+}
+
+impl Mode {
+    pub fn read(it: &mut Lowering<'_>, ty: Type) -> Option<Self> {
+        let rounding = rounding(it.one_of(&["rn", "rz", "rm", "rp"]).unwrap_or("rn"));
+        Some(Self { ty, format: Format::of(ty)?, rounding, flushes: it.flag("ftz"), saturates: it.flag("sat") })
+    }
+
+    /// A result as the instruction delivers it, where `None` is not a number.
+    pub fn finish(self, result: Option<u64>, inputs: &[u64]) -> u64 {
+        let format = self.format;
+        match result {
+            None if self.saturates => 0,
+            None if format == Format::DOUBLE => double_nan(inputs),
+            None => format.sign() - 1,
+            Some(bits) if self.saturates && format.is_negative(bits) => 0,
+            Some(bits) if self.saturates => format.flushed(bits, self.flushes).min(format.one()),
+            Some(bits) => format.flushed(bits, self.flushes),
+        }
+    }
+
+    /// Applies `function` under these modifiers, to each half if the type is a pair.
+    pub fn apply(self, function: impl Fn([u64; 3]) -> Option<u64> + Send + Sync + 'static) -> Compute {
+        let once = move |inputs: [u64; 3]| {
+            let inputs = inputs.map(|bits| self.format.flushed(bits, self.flushes));
+            self.finish(function(inputs), &inputs)
+        };
+        Compute::scalar(move |[a, b, c, _]| {
+            once([a, b, c]) | if self.ty == Type::HalfPair { once([a >> 16, b >> 16, c >> 16]) << 16 } else { 0 }
+        })
+    }
+}
+
+pub(super) fn rounding(name: &str) -> Rounding {
+    match name.trim_end_matches('i') {
+        "rz" => Rounding::Zero,
+        "rm" => Rounding::Down,
+        "rp" => Rounding::Up,
+        _ => Rounding::Nearest,
+    }
+}
+
+fn double_nan(inputs: &[u64]) -> u64 {
+    inputs.iter().rev().find(|&&bits| Format::DOUBLE.is_nan(bits)).map_or(DOUBLE_NAN, |bits| bits | DOUBLE_QUIET)
+}
+
+pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
+    let name = it.name();
+    let mode = Mode::read(it, ty)?;
+    let sources = match name {
+        "abs" | "neg" | "sqrt" | "rcp" => 1,
+        "fma" | "mad" => 3,
+        _ => 2,
+    };
+    let plain = mode.rounding == Rounding::Nearest && !mode.flushes && !mode.saturates;
+    let quick = match mode.format {
+        Format::SINGLE if plain => single(name),
+        Format::DOUBLE if plain => double(name),
+        _ => None,
+    };
+    it.compute(quick.or_else(|| general(name, mode))?, ty, &[ty; 3][..sources])
+}
+
+/// The host's own single-precision arithmetic, which rounds as the GPU's does.
+fn single(name: &str) -> Option<Compute> {
+    fn vector(function: impl Fn(f32, f32, f32) -> f32 + Send + Sync + 'static) -> Compute {
+        Compute::vector(move |a, b, c| {
+            let result = function(f32::from_bits(a as u32), f32::from_bits(b as u32), f32::from_bits(c as u32));
+            if result.is_nan() { SINGLE_NAN } else { result.to_bits().into() }
+        })
+    }
+    Some(match name {
+        "add" => vector(|a, b, _| a + b),
+        "sub" => vector(|a, b, _| a - b),
+        "mul" => vector(|a, b, _| a * b),
+        "fma" | "mad" => vector(f32::mul_add),
+        "div" => vector(|a, b, _| a / b),
+        "sqrt" => vector(|a, _, _| a.sqrt()),
+        "min" => vector(|a, b, _| if b.is_nan() || a < b || a == b && a.is_sign_negative() { a } else { b }),
+        "max" => vector(|a, b, _| if b.is_nan() || a > b || a == b && a.is_sign_positive() { a } else { b }),
+        _ => return None,
+    })
+}
+
+fn double(name: &str) -> Option<Compute> {
+    let function: fn(f64, f64, f64) -> f64 = match name {
+        "add" => |a, b, _| a + b,
+        "sub" => |a, b, _| a - b,
+        "mul" => |a, b, _| a * b,
+        "fma" | "mad" => f64::mul_add,
+        "div" => |a, b, _| a / b,
+        "sqrt" => |a, _, _| a.sqrt(),
+        _ => return None,
+    };
+    Some(Compute::scalar(move |[a, b, c, _]| {
+        let result = function(f64::from_bits(a), f64::from_bits(b), f64::from_bits(c));
+        if result.is_nan() { double_nan(&[a, b, c]) } else { result.to_bits() }
+    }))
+}
+
+fn general(name: &str, mode: Mode) -> Option<Compute> {
+    let Mode { format, rounding, .. } = mode;
+    let number = move |bits: u64| (!format.is_nan(bits)).then_some(bits);
+    Some(match name {
+        "add" => mode.apply(move |[a, b, _]| format.add(a, b, rounding)),
+        "sub" => mode.apply(move |[a, b, _]| format.add(a, b ^ format.sign(), rounding)),
+        "mul" => mode.apply(move |[a, b, _]| format.multiply(a, b, rounding)),
+        "fma" | "mad" => mode.apply(move |[a, b, c]| format.multiply_add(a, b, c, rounding)),
+        "div" => mode.apply(move |[a, b, _]| format.divide(a, b, rounding)),
+        "rcp" => mode.apply(move |[a, ..]| format.divide(format.one(), a, rounding)),
+        "sqrt" => mode.apply(move |[a, ..]| format.square_root(a, rounding)),
+        "abs" => mode.apply(move |[a, ..]| number(format.magnitude(a))),
+        "neg" => mode.apply(move |[a, ..]| number(a ^ format.sign())),
+        "copysign" => mode.apply(move |[a, b, _]| Some(a & format.sign() | format.magnitude(b))),
+        "min" | "max" => {
+            let smaller = name == "min";
+            // Sorts -0 below +0.
+            let rank = move |bits: u64| format.magnitude(bits) as i64 ^ -i64::from(format.is_negative(bits));
+            mode.apply(move |[a, b, _]| match (number(a), number(b)) {
+                (Some(a), Some(b)) => Some(if (rank(a) < rank(b)) == smaller { a } else { b }),
+                (a, b) => a.or(b),
+            })
+        }
+        _ => return None,
+    })
+}
+
+/// The sum that a floating-point atomic makes. Single precision flushes subnormals in global memory alone.
+pub(in crate::sim) fn atomic_add(ty: Type, a: u64, b: u64, in_global: bool) -> u64 {
+    match ty {
+        Type::Float(32) => {
+            let value = |bits| f32::from_bits(Format::SINGLE.flushed(bits, in_global) as u32);
+            let sum = value(a) + value(b);
+            if sum.is_nan() { SINGLE_NAN } else { Format::SINGLE.flushed(sum.to_bits().into(), in_global) }
+        }
+        Type::Float(64) => {
+            let sum = f64::from_bits(a) + f64::from_bits(b);
+            if sum.is_nan() { double_nan(&[a, b]) } else { sum.to_bits() }
+        }
+        _ => {
+            let half = |shift: u32| {
+                Format::HALF.add(a >> shift & 0xffff, b >> shift & 0xffff, Rounding::Nearest).unwrap_or(0x7fff) << shift
+            };
+            (half(0) | half(16)) & ty.mask()
+        }
+    }
+}

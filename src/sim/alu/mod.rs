@@ -1,0 +1,135 @@
+//! The instructions that turn registers into a register, one family a file.
+//!
+//! Each family reads an instruction's modifiers once, and builds a [`Compute`]: a closure with all of them baked in.
+//! The common instructions work on all 32 lanes at once with the vector units; the rare ones go lane by lane.
+
+mod approximate;
+mod bits;
+mod compare;
+mod convert;
+mod float;
+mod integer;
+mod packed;
+mod soft;
+
+pub(super) use bits::{copy, not};
+pub(super) use compare::equal;
+pub(super) use float::atomic_add;
+pub(super) use integer::{Int, add};
+
+use super::decode::Lowering;
+use super::kernel::{Slot, Slots};
+use super::lanes::{LANES, LaneMask, Row, vectorised};
+use crate::ptx::Type;
+
+/// Lowers the current instruction, if it is one of these and every modifier is known.
+pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
+    match it.name() {
+        "mov" | "and" | "or" | "xor" | "not" | "cnot" | "lop3" | "shl" | "shr" | "shf" | "prmt" => bits::logic(it),
+        "bfe" | "bfi" | "brev" | "popc" | "clz" | "bfind" | "fns" | "bmsk" | "szext" => bits::field(it),
+        "setp" | "set" | "selp" | "slct" | "testp" => compare::lower(it),
+        "cvt" if it.flag("pack") => packed::pack(it),
+        "cvt" => convert::lower(it),
+        "dp4a" | "dp2a" => packed::dot_product(it),
+        name if name.starts_with('v') => packed::video(it),
+        _ => match it.ty()? {
+            ty if !ty.is_float() => integer::lower(it, ty),
+            ty if it.flag("approx") || it.flag("full") => approximate::lower(it, ty),
+            ty => float::lower(it, ty),
+        },
+    }
+}
+
+type Run = dyn Fn(&mut [Row], &[Row], &Slots, Slot, LaneMask) + Send + Sync;
+
+/// A pure function of up to four registers.
+pub(crate) struct Compute {
+    /// Takes the registers, the constants, the sources, the destination and the active lanes.
+    pub(super) run: Box<Run>,
+    pub(super) flow: Flow,
+    /// The bits of the result.
+    pub(super) width: u64,
+    pub(super) algebra: Algebra,
+}
+
+/// How poison passes from the sources to the result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Flow {
+    /// Any poisoned bit spoils the whole result.
+    Mixes,
+    /// The bits of the first `data` sources are only moved about, as the other sources direct.
+    Moves { data: usize },
+    /// Like `Moves` of one source, but it counts as arithmetic: `x << 1` is how nvcc spells `2 * x`.
+    Scales,
+    /// A defined 0 decides its bit.
+    And,
+    /// A defined 1 decides its bit.
+    Or,
+}
+
+/// Enough of what a function computes to tell whether two addresses are the same expression.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Algebra {
+    /// The sum of its sources, which may be just one.
+    Sum,
+    /// Something else, with a hash of its opcode.
+    Opaque(u64),
+}
+
+impl Compute {
+    fn new(run: Box<Run>) -> Self {
+        Self { run, flow: Flow::Mixes, width: u64::MAX, algebra: Algebra::Opaque(0) }
+    }
+
+    /// For a branch-free `function`, which is applied to inactive lanes too.
+    fn vector(function: impl Fn(u64, u64, u64) -> u64 + Send + Sync + 'static) -> Self {
+        Self::new(Box::new(move |registers, constants, src, dst, lanes| {
+            all_lanes(&function, registers, constants, src, dst, lanes);
+        }))
+    }
+
+    /// For anything else.
+    pub(super) fn scalar(function: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static) -> Self {
+        Self::boxed_scalar(Box::new(function))
+    }
+
+    fn boxed_scalar(function: Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>) -> Self {
+        Self::new(Box::new(move |registers, constants, src, dst, lanes| {
+            for lane in lanes {
+                let value = |index: usize| src.all[index].row(registers, constants)[lane];
+                registers[dst.index()][lane] = function([value(0), value(1), value(2), value(3)]);
+            }
+        }))
+    }
+
+    pub(super) fn flowing(self, flow: Flow) -> Self {
+        Self { flow, ..self }
+    }
+
+    fn summing(self) -> Self {
+        Self { algebra: Algebra::Sum, ..self }
+    }
+}
+
+vectorised! {
+    fn all_lanes<F: Fn(u64, u64, u64) -> u64>(
+        function: &F,
+        registers: &mut [Row],
+        constants: &[Row],
+        src: &Slots,
+        dst: Slot,
+        lanes: LaneMask,
+    ) {
+        let a = src.all[0].row(registers, constants);
+        let b = src.all[1].row(registers, constants);
+        let c = src.all[2].row(registers, constants);
+        let mut result = Row([0; LANES]);
+        for lane in 0..LANES {
+            result.0[lane] = function(a.0[lane], b.0[lane], c.0[lane]);
+        }
+        registers[dst.index()].blend(&result, lanes);
+    }
+}
+
+const U32: Type = Type::Unsigned(32);
+const B32: Type = Type::Bits(32);

@@ -1,0 +1,151 @@
+//! Gathers what the functions of one kernel share: the list of them, their constants and their shared arrays.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Lowering, Unsupported, idioms, layout, registers};
+use crate::ptx::{Initial, Operand, SourceLine, Variable};
+use crate::sim::address::{self, MAX_SHARED_ARRAYS};
+use crate::sim::kernel::{Action, Collective, Constant, Kernel, Op, Pc, Routine, SharedArray, Slot};
+use crate::sim::program::{Symbol, source_name};
+use crate::sim::{MAX_SHARED_BYTES, Program};
+
+pub(super) struct Linker<'a> {
+    pub program: &'a Program,
+    pub kernel: Kernel,
+    /// Each function met so far, by its index in the module, with the first line that calls it.
+    wanted: Vec<(usize, Option<SourceLine>)>,
+    constants: FxHashMap<Constant, Slot>,
+    /// The declaration of each of the kernel's shared arrays.
+    shared: Vec<&'a Variable>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(program: &'a Program, function: usize) -> Self {
+        let (wanted, constants) = (vec![(function, None)], FxHashMap::default());
+        let mut linker = Self { program, kernel: Kernel::default(), wanted, constants, shared: Vec::new() };
+        linker.constant(Constant::Bits(0));
+        linker
+    }
+
+    pub fn link(mut self) -> Result<Kernel, Unsupported> {
+        while let Some(&(function, called_at)) = self.wanted.get(self.kernel.routines.len()) {
+            let (ops, mut routine);
+            (self, ops, routine) = Lowering::new(self, function).run(called_at)?;
+            let mut ops = layout::arrange(ops);
+            idioms::mark(&mut ops, routine.registers, &self.kernel.constants);
+            registers::allocate(&mut ops, &mut routine);
+            self.append(ops, routine);
+        }
+        self.place_dynamic_shared();
+        if !self.kernel.has_polling {
+            // A loop with a call was assumed to poll, and no callee turned out to.
+            for op in &mut self.kernel.ops {
+                if let Action::Branch { polls, .. } = &mut op.action {
+                    *polls = false;
+                }
+            }
+        }
+        Ok(self.kernel)
+    }
+
+    fn append(&mut self, mut ops: Vec<Op>, routine: Routine) {
+        let kernel = &mut self.kernel;
+        let entry = kernel.ops.len() as Pc;
+        for op in &mut ops {
+            let fence = match &mut op.action {
+                Action::Branch { target, .. } => {
+                    *target += entry;
+                    false
+                }
+                Action::Memory(memory) => {
+                    kernel.has_polling |= memory.polls();
+                    memory.acquires || memory.releases
+                }
+                other => matches!(other, Action::Fence(_)),
+            };
+            let whole_warp = |slot: Slot| {
+                !slot.is_register()
+                    && matches!(kernel.constants[slot.index()], Constant::Bits(mask) if mask as u32 == u32::MAX)
+            };
+            kernel.has_fences |= fence;
+            kernel.has_fine_ordering |= match op.action {
+                Action::Collective(Collective::Sync) => !whole_warp(op.src[0]),
+                Action::Barrier(_) => op.src[1] != Slot::ZERO,
+                _ => fence,
+            };
+        }
+        kernel.ops.append(&mut ops);
+        kernel.routines.push(Routine { entry, ..routine });
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> Slot {
+        *self.constants.entry(constant).or_insert_with(|| {
+            self.kernel.constants.push(constant);
+            Slot::constant(self.kernel.constants.len() - 1)
+        })
+    }
+
+    /// The index that a function has, or will have, among the kernel's routines.
+    pub fn routine(&mut self, function: usize, called_at: Option<SourceLine>) -> usize {
+        self.wanted.iter().position(|&(known, _)| known == function).unwrap_or_else(|| {
+            self.wanted.push((function, called_at));
+            self.wanted.len() - 1
+        })
+    }
+
+    /// Brings in every function whose address the module takes: another kernel may have stored it.
+    pub fn want_all_pointed_to(&mut self, called_at: Option<SourceLine>) {
+        let module = &self.program.module;
+        let in_variables =
+            module.variables.iter().flat_map(|variable| &variable.initial).filter_map(|initial| match initial {
+                Initial::Address { symbol, .. } => Some(symbol),
+                Initial::Bits(_) => None,
+            });
+        let instructions = module.functions.iter().flat_map(|function| &function.body.instructions);
+        let in_code =
+            instructions.filter(|it| it.opcode.starts_with("mov")).filter_map(|it| match it.operands.get(1) {
+                Some(Operand::Name(symbol)) => Some(symbol),
+                _ => None,
+            });
+        for symbol in in_variables.chain(in_code) {
+            if let Some(&Symbol::Function(function)) = self.program.symbols.get(symbol)
+                && !module.functions[function].is_kernel
+            {
+                self.routine(function, called_at);
+            }
+        }
+    }
+
+    /// A shared array's address in the shared window. All `extern` arrays are one.
+    pub fn shared_address(&mut self, variable: &'a Variable) -> Option<u64> {
+        let same = |known: &&Variable| std::ptr::eq(*known, variable) || known.external && variable.external;
+        if let Some(index) = self.shared.iter().position(same) {
+            return Some(address::shared_array(index));
+        }
+        let offset = self.kernel.static_shared_bytes.next_multiple_of(variable.align);
+        // An array past the limit keeps its launch from starting, so its true size does not matter.
+        let bytes = (!variable.external).then(|| variable.bytes.min((MAX_SHARED_BYTES + 1).into()) as u32);
+        if let Some(bytes) = bytes {
+            self.kernel.static_shared_bytes = offset + bytes;
+        }
+        self.kernel.shared_arrays.push(SharedArray { name: source_name(&variable.name), offset, bytes });
+        self.shared.push(variable);
+        (self.shared.len() <= MAX_SHARED_ARRAYS).then(|| address::shared_array(self.shared.len() - 1))
+    }
+
+    fn place_dynamic_shared(&mut self) {
+        if let Some(array) = self.kernel.shared_arrays.iter_mut().find(|array| array.bytes.is_none()) {
+            array.offset = self.kernel.static_shared_bytes.next_multiple_of(16);
+            self.kernel.static_shared_bytes = array.offset;
+        }
+    }
+}
+
+/// Gives a variable the next free bytes of an area that is `used` bytes long.
+pub(super) fn place(variable: &Variable, used: &mut usize) -> Range<usize> {
+    let start = used.next_multiple_of(variable.align as usize);
+    *used = start + variable.bytes.min(u32::MAX.into()) as usize;
+    start..*used
+}

@@ -1,0 +1,34 @@
+//! Turns a kernel's PTX, and that of every function it can call, into a [`Kernel`].
+//!
+//! Each function is lowered to operations on virtual registers, laid out so that lanes reconverge, searched for
+//! textbook idioms, and given as few real registers as it needs.
+
+mod control;
+mod idioms;
+mod layout;
+mod linker;
+mod lowering;
+mod memory;
+mod operands;
+mod registers;
+mod warp;
+
+pub(super) use lowering::Lowering;
+pub(super) use operands::MULTIPROCESSORS;
+
+use super::Program;
+use super::kernel::Kernel;
+use crate::ptx::SourceLine;
+
+/// Something in a kernel that the simulator cannot run.
+#[derive(Clone, Debug)]
+pub(crate) struct Unsupported {
+    /// Completes "the simulator does not support ...".
+    pub what: String,
+    pub at: Option<SourceLine>,
+}
+
+/// Decodes the module's function with this index, which is a kernel.
+pub(super) fn kernel(program: &Program, function: usize) -> Result<Kernel, Unsupported> {
+    linker::Linker::new(program, function).link()
+}

@@ -1,0 +1,201 @@
+//! Runs a decoded kernel: admits blocks, and gives their warps turns until all are done or none can go on.
+
+mod access;
+mod barrier;
+mod block;
+mod builtin;
+mod call;
+mod collective;
+mod frame;
+mod poison;
+mod spin;
+mod step;
+mod transfer;
+mod warp;
+mod window;
+
+use block::Block;
+
+use super::bytes::Bytes;
+use super::decode::MULTIPROCESSORS;
+use super::kernel::{Constant, Kernel};
+use super::lanes::{LANES, Row};
+use super::observer::{BlockAt, BlockId, Fault, Hang, Interest, OpTally, Scene, Trouble, Witness};
+use super::schedule::Schedule;
+use super::{Dim3, Halt, Launch, Limits, Memory, Observer, Program};
+
+/// As many warps as a large GPU runs at once. A kernel that waits for blocks beyond these hangs there too.
+const MAX_RESIDENT_WARPS: usize = MULTIPROCESSORS as usize * 64;
+/// If no block finishes for this many steps in a kernel that polls, it may be waiting for blocks that have not started.
+const PATIENCE: u64 = 1 << 22;
+
+/// What lasts from one launch to the next, beside memory.
+pub(super) struct Device {
+    pub seed: u64,
+    pub limits: Limits,
+    pub schedule: Schedule,
+    pub steps: u64,
+    pub output: Vec<u8>,
+}
+
+/// What to run.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub program: &'a Program,
+    pub kernel: &'a Kernel,
+    pub kernel_index: usize,
+    pub launch: &'a Launch<'a>,
+    /// The address of a cooperative launch's barrier, or 0.
+    pub workspace: u64,
+}
+
+/// What all the blocks of a launch share.
+struct Machine<'a> {
+    job: Job<'a>,
+    device: &'a mut Device,
+    memory: &'a mut Memory,
+    observer: &'a mut dyn Observer,
+    interest: Interest,
+    params: Bytes,
+    constants: Vec<Row>,
+    /// `threadIdx` for each warp of a block.
+    thread_indices: Vec<[Row; 3]>,
+    tallies: Vec<OpTally>,
+    /// How many instructions have changed memory. While this stands still, a spinning thread has nothing new to see.
+    changes: u64,
+    /// How often a polling loop has given way since the last change.
+    idle_polls: usize,
+    started_at: u64,
+    /// The step at which memory last changed, or a block last finished.
+    progressed_at: u64,
+}
+
+pub(super) fn run(
+    job: Job<'_>,
+    device: &mut Device,
+    memory: &mut Memory,
+    observer: &mut dyn Observer,
+) -> Result<(), Halt> {
+    let mut params = Bytes::unwritten(job.kernel.params.last().map_or(0, |last| last.end));
+    for (place, arg) in job.kernel.params.iter().zip(job.launch.args) {
+        params.overwrite(place.clone()).copy_from_slice(arg);
+    }
+    let interest = observer.interest();
+    let mut machine = Machine {
+        constants: job.kernel.constants.iter().map(|&constant| Row::splat(evaluate(constant, &job, &params))).collect(),
+        thread_indices: thread_indices(job.launch.block),
+        tallies: vec![OpTally::default(); if interest.tallies { job.kernel.ops.len() } else { 0 }],
+        changes: 0,
+        idle_polls: 0,
+        started_at: device.steps,
+        progressed_at: device.steps,
+        job,
+        device,
+        memory,
+        observer,
+        interest,
+        params,
+    };
+    machine.tell(|observer, scene| observer.launch_started(scene));
+    let outcome = machine.run_grid();
+    let tallies = std::mem::take(&mut machine.tallies);
+    machine.tell(|observer, scene| observer.launch_ended(scene, &tallies));
+    outcome
+}
+
+fn along(size: Dim3, axis: usize) -> u64 {
+    [size.x, size.y, size.z][axis].into()
+}
+
+fn evaluate(constant: Constant, job: &Job<'_>, params: &Bytes) -> u64 {
+    match constant {
+        Constant::Bits(bits) => bits,
+        Constant::Param { offset, bytes, signed } => transfer::extend(params.value(offset, bytes), bytes, signed),
+        Constant::BlockSize(axis) => along(job.launch.block, axis),
+        Constant::GridSize(axis) => along(job.launch.grid, axis),
+        Constant::DynamicSharedBytes => job.launch.shared_bytes.into(),
+        Constant::TotalSharedBytes => job.shared_bytes() as u64,
+        Constant::Workspace { shift } => (job.workspace >> shift) as u32 as u64,
+    }
+}
+
+fn thread_indices(block: Dim3) -> Vec<[Row; 3]> {
+    let row = |first: usize, axis| Row(std::array::from_fn(|lane| along(block.position((first + lane) as u32), axis)));
+    (0..block.count() as usize).step_by(LANES).map(|first| [0, 1, 2].map(|axis| row(first, axis))).collect()
+}
+
+impl Job<'_> {
+    fn shared_bytes(&self) -> usize {
+        self.kernel.static_shared_bytes as usize + self.launch.shared_bytes as usize
+    }
+}
+
+impl Machine<'_> {
+    #[inline]
+    fn tell(&mut self, event: impl FnOnce(&mut dyn Observer, &Scene<'_>)) {
+        let Job { program, kernel, kernel_index, launch, .. } = self.job;
+        let (seed, step) = (self.device.seed, self.device.steps);
+        event(self.observer, &Scene { program, kernel, kernel_index, launch, memory: self.memory, seed, step });
+    }
+
+    #[cold]
+    fn fault(&mut self, who: Witness, what: Trouble) {
+        self.tell(|observer, scene| observer.fault(scene, &Fault { who, what }));
+    }
+
+    fn hang(&mut self, who: Witness, why: Hang) -> Halt {
+        self.fault(who, Trouble::Hang(why));
+        Halt::Hang
+    }
+
+    /// Notes something that a waiting thread might notice.
+    fn changed(&mut self) {
+        self.changes += 1;
+        self.idle_polls = 0;
+        self.progressed_at = self.device.steps;
+    }
+
+    /// Few blocks run at once, which keeps them in the cache. More are let in only while those wait for others.
+    fn run_grid(&mut self) -> Result<(), Halt> {
+        let (total, warps) = (self.job.launch.grid.count(), self.thread_indices.len());
+        let (fewest, most) = (self.device.schedule.resident_blocks, MAX_RESIDENT_WARPS / warps);
+        let (mut running, mut vacated) = (Vec::<Block>::new(), Vec::<Block>::new());
+        let (mut queue, mut started, mut wanted) = (Vec::new(), 0, fewest);
+        let mut admitted_at = self.device.steps;
+        loop {
+            while running.len() < wanted && started < total {
+                if queue.is_empty() {
+                    queue = self.device.schedule.next_blocks(started, total);
+                }
+                let mut block = vacated.pop().unwrap_or_else(|| Block::new(running.len(), warps));
+                let at = BlockAt { id: BlockId(queue.pop().unwrap_or_default()), seat: block.state.at.seat };
+                block.start(at, self);
+                running.push(block);
+                (started, admitted_at, self.idle_polls) = (started + 1, self.device.steps, 0);
+            }
+            if running.is_empty() {
+                return Ok(());
+            }
+
+            let mut moved = false;
+            self.device.schedule.shuffle(&mut running);
+            for block in &mut running {
+                moved |= block.round(self)?;
+            }
+            for block in running.extract_if(.., |block| block.is_finished()) {
+                vacated.push(block);
+                wanted = fewest.max(wanted - 1);
+                self.progressed_at = self.device.steps;
+            }
+
+            let overdue = self.job.kernel.has_polling && self.device.steps - admitted_at > PATIENCE;
+            if !moved || overdue || self.idle_polls > 2 * running.len() * warps {
+                if started < total && running.len() < most {
+                    wanted = most.min(2 * wanted);
+                } else if !moved {
+                    return Err(Block::deadlock(&running, self));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The inner loop: runs one strand until it branches apart, waits, meets another or is pre-empted.
+
+use super::along;
+use super::warp::{State, Strand, Turn};
+use crate::sim::Halt;
+use crate::sim::address;
+use crate::sim::decode::MULTIPROCESSORS;
+use crate::sim::kernel::{Action, Guard, Op, Pc, Special};
+use crate::sim::lanes::{LaneMask, Row, vectorised};
+use crate::sim::observer::{Trouble, Usage};
+
+/// How far `clock()` moves with each step: enough that a loop which waits for it ends soon.
+const CYCLES_PER_STEP: u64 = 64;
+
+vectorised! {
+    pub(super) fn true_lanes(predicates: &Row) -> LaneMask {
+        LaneMask::of(|lane| predicates.0[lane] & 1 != 0)
+    }
+}
+
+impl Turn<'_, '_> {
+    /// Runs a strand that has been taken off the warp's list, and puts back what becomes of it.
+    pub fn run_strand(&mut self, mut strand: Strand, mut meeting: Pc) -> Result<(), Halt> {
+        let ops = &self.machine.job.kernel.ops[..];
+        loop {
+            let op = &ops[strand.pc as usize];
+            self.machine.device.steps += 1;
+            self.block.steps += 1;
+            if let Some(tally) = self.machine.tallies.get_mut(strand.pc as usize) {
+                tally.warps += 1;
+                tally.lanes += u64::from(strand.lanes.count());
+            }
+            let lanes = op.guard.map_or(strand.lanes, |guard| self.passing(guard, &strand));
+            let active = Strand { lanes, ..strand };
+            strand.pc += 1;
+            match &op.action {
+                _ if lanes.is_empty() => {}
+                Action::Compute(compute) => {
+                    let (frame, constants) = (&mut self.warp.frames[strand.frame], &self.machine.constants);
+                    if frame.poisons.may_have_any() {
+                        frame.spread_poison(op, compute, lanes, constants);
+                    }
+                    (compute.run)(&mut frame.registers, constants, &op.src, op.dst.all[0], lanes);
+                }
+                Action::Memory(memory) => self.access(&active, op, memory)?,
+                Action::Special(special) => {
+                    let row = self.special(*special, lanes);
+                    self.warp.frames[strand.frame].write(op.dst[0], &row, lanes);
+                }
+                Action::FrameAddress(area, offset) => {
+                    let frame = &mut self.warp.frames[strand.frame];
+                    frame.write(op.dst[0], &Row::splat(address::frame(frame.depth, *area) + u64::from(*offset)), lanes);
+                }
+                Action::Fence(scope) => {
+                    let party = self.party(&active);
+                    self.machine.tell(|observer, scene| observer.fence(scene, party, *scope));
+                }
+                Action::Nothing => {}
+                _ => {
+                    if lanes != strand.lanes {
+                        self.warp.strands.push(Strand { lanes: strand.lanes - lanes, ..strand });
+                        meeting = 0;
+                    }
+                    let Some(next) = self.control(active, op)? else { return Ok(()) };
+                    strand = next;
+                }
+            }
+            if strand.pc >= meeting || self.fuel <= 0 || strand.state != State::Ready {
+                self.warp.strands.push(strand);
+                return Ok(());
+            }
+        }
+    }
+
+    /// The lanes that a guard lets through.
+    #[inline]
+    fn passing(&mut self, guard: Guard, strand: &Strand) -> LaneMask {
+        self.demand_defined(strand, guard.slot, 1, Usage::Branch);
+        let true_lanes = true_lanes(self.row(strand, guard.slot));
+        if guard.negated { strand.lanes - true_lanes } else { strand.lanes & true_lanes }
+    }
+
+    /// Gives the strand back if it simply goes on; otherwise it has been put where it belongs.
+    #[inline]
+    fn control(&mut self, strand: Strand, op: &Op) -> Result<Option<Strand>, Halt> {
+        match &op.action {
+            &Action::Branch { target, polls } => {
+                let state = if target <= strand.pc { self.loop_again(&strand, polls)? } else { State::Ready };
+                // A waiting strand stays at its branch, which is the line to report.
+                let pc = if matches!(state, State::Stuck { .. }) { strand.pc } else { target };
+                return Ok(Some(Strand { pc, state, ..strand }));
+            }
+            Action::Call(callee, passing) => self.call(strand, op, *callee, passing)?,
+            Action::Return => self.leave(strand),
+            Action::Barrier(barrier) => self.arrive(strand, op, *barrier),
+            Action::Collective(_) => self.join(strand, op),
+            Action::Trap => {
+                self.machine.fault(self.party(&strand).witness(), Trouble::Trap);
+                return Err(Halt::Trap);
+            }
+            _ => self.exit(strand),
+        }
+        Ok(None)
+    }
+
+    fn special(&mut self, special: Special, lanes: LaneMask) -> Row {
+        let block = self.block.at.id.0;
+        Row::splat(match special {
+            Special::Thread(axis) => return self.machine.thread_indices[self.warp.index as usize][axis],
+            Special::OfLane(function) => return Row(std::array::from_fn(|lane| function(lane as u32).into())),
+            Special::Block(axis) => along(self.machine.job.launch.grid.position(block), axis),
+            Special::Warp => self.warp.index.into(),
+            Special::Multiprocessor => (block % MULTIPROCESSORS).into(),
+            Special::ActiveMask => lanes.0.into(),
+            Special::Clock { shift } => {
+                self.warp.watch.disturb();
+                (self.machine.device.steps * CYCLES_PER_STEP) >> shift
+            }
+        })
+    }
+}

@@ -1,0 +1,219 @@
+//! Moves the values of a checked access between registers and memory, with their poison.
+
+use super::warp::{Strand, Turn};
+use super::window::Window;
+use crate::ptx::Type;
+use crate::sim::alu::{self, Int};
+use crate::sim::bytes::{Bytes, Cause, Poison, little_endian};
+use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
+use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
+use crate::sim::observer::{Region, Usage};
+
+/// For each 4-byte word of an access, the lanes that gave it another value.
+pub(super) type Changed = [LaneMask; 8];
+
+/// An access whose lanes are all inside one window.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer<'a> {
+    pub op: &'a Op,
+    pub memory: &'a MemoryOp,
+    pub window: Window,
+    pub addresses: &'a Row,
+    /// Where each lane's first byte lies in the window's store.
+    pub positions: &'a Row,
+}
+
+/// A loaded value as it goes into a register.
+#[inline(always)]
+pub(super) fn extend(value: u64, bytes: usize, signed: bool) -> u64 {
+    let unused = 64 - 8 * bytes as u32;
+    if signed { ((value << unused) as i64 >> unused) as u64 } else { value }
+}
+
+/// Reads `N` bytes for every lane, and says whether all of those in `lanes` were defined.
+fn gather<const N: usize>(bytes: &Bytes, positions: &Row, skip: usize, lanes: LaneMask, values: &mut Row) -> bool {
+    let defined = &bytes.defined[skip..];
+    let data = &bytes.data[skip..][..defined.len()];
+    let mut all = u64::MAX;
+    let mut read = |lane: usize| {
+        let at = positions.0[lane] as usize;
+        values.0[lane] = little_endian(&data[at..at + N]);
+        all &= little_endian(&defined[at..at + N]);
+    };
+    if lanes == LaneMask::ALL {
+        (0..LANES).for_each(read);
+    } else {
+        lanes.into_iter().for_each(|lane| read(lane.index()));
+    }
+    all == u64::MAX >> (64 - 8 * N)
+}
+
+/// Writes `N` bytes for each lane in turn, and gives the lanes that changed what was there.
+fn scatter<const N: usize>(
+    bytes: &mut Bytes,
+    positions: &Row,
+    skip: usize,
+    lanes: LaneMask,
+    order: LaneOrder,
+    values: &Row,
+) -> LaneMask {
+    let defined = &mut bytes.defined[skip..];
+    let data = &mut bytes.data[skip..][..defined.len()];
+    let mut changed = 0;
+    for lane in lanes.in_order(order) {
+        let (at, value) = (positions[lane] as usize, &values[lane].to_le_bytes()[..N]);
+        changed |= u32::from(little_endian(&data[at..at + N]) != little_endian(value)) << lane.index();
+        data[at..at + N].copy_from_slice(value);
+        defined[at..at + N].copy_from_slice(&[u8::MAX; N]);
+    }
+    LaneMask(changed)
+}
+
+impl Turn<'_, '_> {
+    pub fn transfer(&mut self, strand: &Strand, transfer: &Transfer<'_>, order: LaneOrder) -> Changed {
+        match transfer.memory.ty.bytes() {
+            1 => self.transfer_sized::<1>(strand, transfer, order),
+            2 => self.transfer_sized::<2>(strand, transfer, order),
+            4 => self.transfer_sized::<4>(strand, transfer, order),
+            _ => self.transfer_sized::<8>(strand, transfer, order),
+        }
+    }
+
+    fn transfer_sized<const N: usize>(
+        &mut self,
+        strand: &Strand,
+        transfer: &Transfer<'_>,
+        order: LaneOrder,
+    ) -> Changed {
+        let mut changed = Changed::default();
+        for component in 0..transfer.memory.components as usize {
+            let lanes = match transfer.memory.effect {
+                Effect::Load => {
+                    self.load::<N>(strand, transfer, component);
+                    continue;
+                }
+                Effect::Store => self.store::<N>(strand, transfer, component, order),
+                Effect::Update(update) => self.update::<N>(strand, transfer, update, order),
+            };
+            changed[component * N / 4] |= lanes;
+            changed[(component * N + N - 1) / 4] |= lanes;
+        }
+        changed
+    }
+
+    fn load<const N: usize>(&mut self, strand: &Strand, transfer: &Transfer<'_>, component: usize) {
+        let (slot, skip, signed) = (transfer.op.dst[component], component * N, transfer.memory.ty.is_signed());
+        let mut values = Row::default();
+        let defined =
+            gather::<N>(self.bytes(transfer.window.store), transfer.positions, skip, strand.lanes, &mut values);
+        if signed {
+            values.0.iter_mut().for_each(|value| *value = extend(*value, N, true));
+        }
+        self.warp.frames[strand.frame].write(slot, &values, strand.lanes);
+        for lane in if defined { LaneMask::NONE } else { strand.lanes } {
+            if let Some(poison) = self.poison_at(strand, transfer, lane, skip) {
+                self.warp.frames[strand.frame].poisons.set(
+                    slot,
+                    lane,
+                    Poison { bits: extend(poison.bits, N, signed), ..poison },
+                );
+            }
+        }
+    }
+
+    fn poison_at(&mut self, strand: &Strand, transfer: &Transfer<'_>, lane: Lane, skip: usize) -> Option<Poison> {
+        let bytes = transfer.memory.ty.bytes() as usize;
+        let (bits, origin) = self.bytes(transfer.window.store).poison(transfer.positions[lane] as usize + skip, bytes);
+        let cause = Cause::Memory { address: transfer.addresses[lane] + skip as u64, bytes: bytes as u8 };
+        (bits != 0).then(|| Poison { bits, origin: origin.unwrap_or_else(|| self.origin_here(strand, cause)) })
+    }
+
+    fn store<const N: usize>(
+        &mut self,
+        strand: &Strand,
+        transfer: &Transfer<'_>,
+        component: usize,
+        order: LaneOrder,
+    ) -> LaneMask {
+        let (slot, skip, store) = (transfer.op.src[1 + component], component * N, transfer.window.store);
+        let values = *self.row(strand, slot);
+        let changed = scatter::<N>(self.bytes(store), transfer.positions, skip, strand.lanes, order, &values);
+        for lane in self.warp.frames[strand.frame].poisons.lanes(slot) & strand.lanes {
+            let poisons = &self.warp.frames[strand.frame].poisons;
+            let Some(mut poison) = poisons.within(slot, lane, transfer.memory.ty.mask()) else { continue };
+            let more_than_a_copy = poison.origin.computed || matches!(poison.origin.cause, Cause::AbsentLane(_));
+            if more_than_a_copy && transfer.window.region == Region::Global {
+                self.report_poison(strand, lane, poison.origin, Usage::Stored);
+                poison = Poison::REPORTED;
+            }
+            self.bytes(store).set_poison(transfer.positions[lane] as usize + skip, N, poison);
+        }
+        changed
+    }
+
+    fn update<const N: usize>(
+        &mut self,
+        strand: &Strand,
+        transfer: &Transfer<'_>,
+        update: Update,
+        order: LaneOrder,
+    ) -> LaneMask {
+        let Transfer { op, memory, window, positions, .. } = *transfer;
+        for &slot in &op.src[1..] {
+            self.demand_defined(strand, slot, memory.ty.mask(), Usage::Atomic);
+        }
+        let mut olds = Row::default();
+        let mut unwritten = Vec::new();
+        if !gather::<N>(self.bytes(window.store), positions, 0, strand.lanes, &mut olds) {
+            for lane in strand.lanes.in_order(order) {
+                unwritten.extend(self.poison_at(strand, transfer, lane, 0).map(|poison| (lane, poison)));
+                self.bytes(window.store).overwrite(positions[lane] as usize..positions[lane] as usize + N);
+            }
+        }
+
+        let [b, c] = [1, 2].map(|index| *self.row(strand, op.src.all[index]));
+        let (data, in_global) = (&mut self.bytes(window.store).data[..], window.region == Region::Global);
+        let mut changed = 0;
+        for lane in strand.lanes.in_order(order) {
+            let cell = &mut data[positions[lane] as usize..][..N];
+            olds[lane] = little_endian(cell);
+            let new = updated(update, memory.ty, [olds[lane], b[lane], c[lane]], in_global);
+            cell.copy_from_slice(&new.to_le_bytes()[..N]);
+            changed |= u32::from(little_endian(cell) != olds[lane]) << lane.index();
+        }
+
+        if let Some(&slot) = op.dst.first() {
+            self.warp.frames[strand.frame].write(slot, &olds, strand.lanes);
+        }
+        for (lane, poison) in unwritten {
+            match op.dst.first() {
+                _ if update != Update::Exchange => self.report_poison(strand, lane, poison.origin, Usage::Atomic),
+                Some(&slot) => self.warp.frames[strand.frame].poisons.set(slot, lane, poison),
+                None => {}
+            }
+        }
+        LaneMask(changed)
+    }
+}
+
+#[inline(always)]
+fn updated(update: Update, ty: Type, [old, b, c]: [u64; 3], in_global: bool) -> u64 {
+    let int = Int::of(ty);
+    let (old_rank, b_rank) = (int.rank(old), int.rank(b));
+    match update {
+        Update::Add if ty.is_float() => alu::atomic_add(ty, old, b, in_global),
+        Update::Add => old.wrapping_add(b),
+        Update::Min if b_rank < old_rank => b,
+        Update::Max if b_rank > old_rank => b,
+        Update::CompareAndSwap if b_rank == old_rank => c,
+        Update::Min | Update::Max | Update::CompareAndSwap => old,
+        Update::Inc if old_rank >= b_rank => 0,
+        Update::Inc => old + 1,
+        Update::Dec if old == 0 || old_rank > b_rank => b,
+        Update::Dec => old - 1,
+        Update::And => old & b,
+        Update::Or => old | b,
+        Update::Xor => old ^ b,
+        Update::Exchange => b,
+    }
+}

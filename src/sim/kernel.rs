@@ -1,0 +1,345 @@
+//! A kernel in its decoded form: what `decode` makes and `exec` runs.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use super::address::Area;
+use super::alu::Compute;
+use super::lanes::Row;
+use crate::ptx::{SourceLine, Space, Type};
+
+/// An index into [`Kernel::ops`].
+pub(crate) type Pc = u32;
+
+/// A kernel and all the functions that it can call.
+#[derive(Default)]
+pub(crate) struct Kernel {
+    pub ops: Vec<Op>,
+    /// The kernel itself comes first.
+    pub(super) routines: Vec<Routine>,
+    pub(super) constants: Vec<Constant>,
+    pub shared_arrays: Vec<SharedArray>,
+    /// Where the launch's dynamic shared memory starts.
+    pub static_shared_bytes: u32,
+    /// Where each parameter lies.
+    pub(super) params: Vec<Range<usize>>,
+    /// Whether it has a fence, a release or an acquire.
+    pub has_fences: bool,
+    /// Whether it orders threads in any way but whole blocks and whole warps.
+    pub has_fine_ordering: bool,
+    /// Whether it has a read with which it may wait for another thread.
+    pub has_polling: bool,
+}
+
+/// The kernel or a device function.
+#[derive(Default)]
+pub(super) struct Routine {
+    /// Its index in the module.
+    pub function: usize,
+    pub entry: Pc,
+    pub registers: usize,
+    /// The registers that some path reads before writing, each with such a read.
+    pub unset: Vec<(Slot, Option<SourceLine>)>,
+    /// A thread's bytes in each [`Area`].
+    pub frame_bytes: [usize; 2],
+    pub passing: Passing,
+}
+
+/// Where arguments and the result lie in [`Area::Params`].
+#[derive(Clone, Default)]
+pub(crate) struct Passing {
+    pub args: Vec<Range<usize>>,
+    pub result: Option<Range<usize>>,
+}
+
+pub(crate) struct SharedArray {
+    pub name: String,
+    /// Where it starts in the block's shared memory.
+    pub offset: u32,
+    /// `None` for the `extern` array.
+    pub bytes: Option<u32>,
+}
+
+/// A value that is the same for every thread of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Constant {
+    Bits(u64),
+    Param {
+        offset: usize,
+        bytes: usize,
+        signed: bool,
+    },
+    BlockSize(usize),
+    GridSize(usize),
+    DynamicSharedBytes,
+    TotalSharedBytes,
+    /// The high or low half of the address of a cooperative launch's barrier.
+    Workspace {
+        shift: u32,
+    },
+}
+
+/// A register of the current frame, or one of [`Kernel::constants`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slot(u32);
+
+impl Slot {
+    const CONSTANT: u32 = 1 << 31;
+    /// The first constant is always 0.
+    pub const ZERO: Self = Self(Self::CONSTANT);
+
+    pub fn register(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub fn constant(index: usize) -> Self {
+        Self(index as u32 | Self::CONSTANT)
+    }
+
+    pub fn is_register(self) -> bool {
+        self.0 < Self::CONSTANT
+    }
+
+    pub fn index(self) -> usize {
+        (self.0 & !Self::CONSTANT) as usize
+    }
+
+    #[inline(always)]
+    pub fn row<'a>(self, registers: &'a [Row], constants: &'a [Row]) -> &'a Row {
+        &(if self.is_register() { registers } else { constants })[self.index()]
+    }
+}
+
+/// An operation's inputs or outputs. Those past its length read as zero.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slots {
+    pub all: [Slot; 5],
+    len: u8,
+}
+
+impl Slots {
+    pub fn new(slots: &[Slot]) -> Self {
+        let mut all = [Slot::ZERO; 5];
+        all[..slots.len()].copy_from_slice(slots);
+        Self { all, len: slots.len() as u8 }
+    }
+}
+
+impl Deref for Slots {
+    type Target = [Slot];
+    fn deref(&self) -> &[Slot] {
+        &self.all[..self.len.into()]
+    }
+}
+
+impl DerefMut for Slots {
+    fn deref_mut(&mut self) -> &mut [Slot] {
+        &mut self.all[..self.len.into()]
+    }
+}
+
+/// One step of a warp. Most instructions make one; those with several results make a few.
+pub(crate) struct Op {
+    pub guard: Option<Guard>,
+    pub dst: Slots,
+    pub src: Slots,
+    pub action: Action,
+    pub at: Option<SourceLine>,
+    pub cost: Cost,
+}
+
+impl Op {
+    /// The registers that it reads.
+    pub(super) fn reads(&self) -> impl Iterator<Item = Slot> {
+        self.src.iter().copied().chain(self.guard.map(|guard| guard.slot)).filter(|slot| slot.is_register())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Guard {
+    pub slot: Slot,
+    pub negated: bool,
+}
+
+/// How the counters see an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cost {
+    /// The decoder added it.
+    Free,
+    Instruction,
+    DoublePrecision,
+}
+
+pub(crate) enum Action {
+    Compute(Compute),
+    Special(Special),
+    /// The address of this byte of the current frame.
+    FrameAddress(Area, u32),
+    /// Its sources are the address, then the values.
+    Memory(MemoryOp),
+    Fence(Scope),
+    /// `polls` marks the way back into a loop that reads what other threads write.
+    Branch {
+        target: Pc,
+        polls: bool,
+    },
+    Call(Callee, Box<Passing>),
+    Return,
+    Exit,
+    Trap,
+    Nothing,
+    /// Its sources are the barrier's number, the count of threads (0 for all), and a predicate to reduce.
+    Barrier(BarrierOp),
+    /// Its sources are the mask, then the operands.
+    Collective(Collective),
+}
+
+/// A special register that differs between threads, or over time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Special {
+    Thread(usize),
+    Block(usize),
+    /// A function of the lane's index.
+    OfLane(fn(u32) -> u32),
+    Warp,
+    Multiprocessor,
+    Clock {
+        shift: u32,
+    },
+    ActiveMask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Callee {
+    /// An index into [`Kernel::routines`].
+    Routine(usize),
+    /// Whichever function the source points to.
+    Pointer,
+    Printf,
+    AssertFail,
+    Malloc,
+    Free,
+}
+
+/// The threads that an atomic or a fence takes into account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Block,
+    Device,
+}
+
+pub(crate) struct MemoryOp {
+    pub effect: Effect,
+    /// `None` for a generic address.
+    pub space: Option<Space>,
+    pub offset: u64,
+    pub ty: Type,
+    /// 1, 2 or 4.
+    pub components: u32,
+    pub strength: Strength,
+    pub acquires: bool,
+    pub releases: bool,
+    /// Whether anything reads its result.
+    pub observed: bool,
+    pub idiom: Option<Idiom>,
+}
+
+impl MemoryOp {
+    pub fn bytes(&self) -> u32 {
+        self.ty.bytes() * self.components
+    }
+
+    /// Whether it looks at what other threads may be writing just now.
+    pub fn polls(&self) -> bool {
+        self.observed && self.strength != Strength::Plain
+    }
+
+    pub fn writes(&self) -> bool {
+        !matches!(self.effect, Effect::Load)
+    }
+}
+
+pub(crate) enum Effect {
+    Load,
+    Store,
+    Update(Update),
+}
+
+/// An atomic read-modify-write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Update {
+    Add,
+    Min,
+    Max,
+    Inc,
+    Dec,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareAndSwap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strength {
+    Plain,
+    Volatile,
+    Atomic(Scope),
+}
+
+/// A textbook reason to read, without an atomic, what atomics write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Idiom {
+    /// It is the first guess of a compare-and-swap loop on the same address.
+    SeedsLoop,
+    /// It decides whether an atomic on the same address is worth trying.
+    GuardsAtomic,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BarrierOp {
+    /// `bar.sync`, which all threads must reach at the same instruction, as opposed to `barrier.sync`.
+    pub aligned: bool,
+    /// False for `bar.arrive`.
+    pub waits: bool,
+    pub reduction: Option<Tally>,
+}
+
+/// What a barrier or a vote makes of its threads' predicates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tally {
+    All,
+    Any,
+    Uniform,
+    Count,
+}
+
+impl Tally {
+    pub(super) fn of(self, ayes: u32, voters: u32) -> u64 {
+        match self {
+            Self::All => (ayes == voters).into(),
+            Self::Any => (ayes > 0).into(),
+            Self::Uniform => (ayes == 0 || ayes == voters).into(),
+            Self::Count => ayes.into(),
+        }
+    }
+}
+
+/// An instruction for which the lanes of a mask meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Collective {
+    Sync,
+    Shuffle(Shuffle),
+    Vote(Tally),
+    Ballot,
+    /// With the bits to compare.
+    MatchAny(u64),
+    MatchAll(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shuffle {
+    Up,
+    Down,
+    Butterfly,
+    Index,
+}

@@ -1,0 +1,225 @@
+//! Global memory: its allocations, and the host's way in and out.
+
+use std::ops::{DerefMut, Range};
+
+use super::address::{GlobalZones, Placement};
+use super::bytes::{Bytes, Origin, Storage};
+use super::{Address, Extent};
+
+/// How findings name an allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Label {
+    /// The name in the source: `bins`.
+    pub name: String,
+    /// Bytes an element; `None` takes the size of each access.
+    pub element_bytes: Option<u32>,
+}
+
+/// Why the host could not use device memory.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MemoryError {
+    /// `Limits::memory_bytes` would be passed.
+    #[error("{requested} more bytes would pass the limit of {limit} bytes of device memory")]
+    Exhausted {
+        /// The size asked for.
+        requested: u64,
+        /// The limit.
+        limit: u64,
+    },
+    /// The address is near no allocation.
+    #[error("the address is not in device memory")]
+    NotDevice,
+    /// The allocation has been freed.
+    #[error("`{0}` has been freed")]
+    Freed(String),
+    /// The range does not lie within the allocation, or (for `free`) does not start it.
+    #[error("the range does not fit `{name}`, which has {} bytes", extent.bytes)]
+    OutOfRange {
+        /// The allocation's name.
+        name: String,
+        /// Where it lies.
+        extent: Extent,
+    },
+}
+
+/// Who made an allocation, which decides what a kernel may do with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Host,
+    Variable,
+    Constant,
+    /// A kernel, with `malloc` or `new`.
+    Heap,
+    /// Nobody any more.
+    Freed,
+}
+
+pub(crate) struct Allocation {
+    pub label: Label,
+    pub extent: Extent,
+    pub owner: Owner,
+    zone: Range<u64>,
+    pub(super) bytes: Bytes,
+}
+
+/// Global memory, as the host sees it.
+pub struct Memory {
+    /// In order of address.
+    pub(super) allocations: Vec<Allocation>,
+    zones: GlobalZones,
+    used: u64,
+    limit: u64,
+}
+
+impl Memory {
+    pub(super) fn new(zones: GlobalZones, limit: u64) -> Self {
+        Self { allocations: Vec::new(), zones, used: 0, limit }
+    }
+
+    /// Allocates bytes that nobody has written yet.
+    pub fn allocate(&mut self, bytes: u64, label: Label) -> Result<Address, MemoryError> {
+        self.allocate_for(Owner::Host, bytes, label)
+    }
+
+    pub(super) fn allocate_for(&mut self, owner: Owner, bytes: u64, label: Label) -> Result<Address, MemoryError> {
+        self.check_room(bytes)?;
+        let placement = self.zones.place(bytes);
+        self.allocate_at(placement, owner, bytes, label)
+    }
+
+    pub(super) fn allocate_at(
+        &mut self,
+        placement: Option<Placement>,
+        owner: Owner,
+        bytes: u64,
+        label: Label,
+    ) -> Result<Address, MemoryError> {
+        self.check_room(bytes)?;
+        let Placement { zone, start } =
+            placement.ok_or(MemoryError::Exhausted { requested: bytes, limit: self.limit })?;
+        self.used += bytes;
+        let extent = Extent { start, bytes };
+        self.allocations.push(Allocation { label, extent, owner, zone, bytes: Bytes::unwritten(bytes as usize) });
+        Ok(start)
+    }
+
+    fn check_room(&self, bytes: u64) -> Result<(), MemoryError> {
+        if bytes > self.limit - self.used {
+            return Err(MemoryError::Exhausted { requested: bytes, limit: self.limit });
+        }
+        Ok(())
+    }
+
+    /// Frees the allocation that starts here.
+    pub fn free(&mut self, start: Address) -> Result<(), MemoryError> {
+        let index = self.live(start)?;
+        let allocation = &mut self.allocations[index];
+        if allocation.extent.start != start || matches!(allocation.owner, Owner::Variable | Owner::Constant) {
+            return Err(allocation.out_of_range());
+        }
+        (allocation.owner, allocation.bytes) = (Owner::Freed, Bytes::default());
+        self.used -= allocation.extent.bytes;
+        Ok(())
+    }
+
+    /// Moves an allocation's bytes into `storage` (at least as long), such as a mapping that another process shares.
+    /// That process's writes are not seen, so from then on all the bytes count as written.
+    pub fn back_with(
+        &mut self,
+        start: Address,
+        mut storage: Box<dyn DerefMut<Target = [u8]> + Send>,
+    ) -> Result<(), MemoryError> {
+        let index = self.live(start)?;
+        let allocation = &mut self.allocations[index];
+        let length = allocation.bytes.len();
+        let target = storage.get_mut(..length).ok_or_else(|| allocation.out_of_range())?;
+        target.copy_from_slice(&allocation.bytes.overwrite(0..length)[..length]);
+        allocation.bytes.data = Storage::Lent(storage);
+        Ok(())
+    }
+
+    /// The live allocation that the address lies in or just outside.
+    pub fn extent(&self, address: Address) -> Result<Extent, MemoryError> {
+        Ok(self.allocations[self.live(address)?].extent)
+    }
+
+    /// Bytes allocated now.
+    pub fn used(&self) -> u64 {
+        self.used
+    }
+
+    /// Copies from the host.
+    pub fn write(&mut self, to: Address, bytes: &[u8]) -> Result<(), MemoryError> {
+        let (index, range) = self.range(to, bytes.len() as u64)?;
+        self.allocations[index].bytes.overwrite(range).copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Sets a range to one byte.
+    pub fn fill(&mut self, to: Address, byte: u8, bytes: u64) -> Result<(), MemoryError> {
+        let (index, range) = self.range(to, bytes)?;
+        self.allocations[index].bytes.overwrite(range).fill(byte);
+        Ok(())
+    }
+
+    /// Copies within the device; what was unwritten stays so.
+    pub fn copy(&mut self, to: Address, from: Address, bytes: u64) -> Result<(), MemoryError> {
+        let ((target, to), (source, from)) = (self.range(to, bytes)?, self.range(from, bytes)?);
+        let copy = self.allocations[source].bytes.slice(from);
+        self.allocations[target].bytes.copy(to.start, &copy, 0..copy.len());
+        Ok(())
+    }
+
+    /// The bytes of a range, written or not.
+    pub fn read(&self, from: Address, bytes: u64) -> Result<&[u8], MemoryError> {
+        let (index, range) = self.range(from, bytes)?;
+        Ok(&self.allocations[index].bytes.data[range])
+    }
+
+    /// Each poisoned byte of a range, with its origin if it was copied there.
+    pub(crate) fn poisoned(&self, from: Address, bytes: u64) -> impl Iterator<Item = (u64, Option<Origin>)> {
+        self.range(from, bytes).into_iter().flat_map(|(index, range)| {
+            let Allocation { bytes, extent, .. } = &self.allocations[index];
+            let clean = bytes.defined[range.clone()].iter().fold(u8::MAX, |all, bits| all & bits) == u8::MAX;
+            let suspects = if clean { 0..0 } else { range };
+            suspects
+                .filter(|&at| bytes.defined[at] != u8::MAX)
+                .map(|at| (extent.start.0 + at as u64, bytes.poison(at, 1).1))
+        })
+    }
+
+    /// The index of the allocation, live or freed, in whose zone an address lies.
+    pub(super) fn find(&self, address: u64) -> Option<usize> {
+        let index = self.allocations.partition_point(|allocation| allocation.zone.end <= address);
+        self.allocations.get(index).filter(|allocation| allocation.zone.contains(&address)).map(|_| index)
+    }
+
+    /// The allocation, live or freed, in whose zone an address lies.
+    pub(crate) fn near(&self, address: u64) -> Option<&Allocation> {
+        self.find(address).map(|index| &self.allocations[index])
+    }
+
+    fn live(&self, address: Address) -> Result<usize, MemoryError> {
+        let index = self.find(address.0).ok_or(MemoryError::NotDevice)?;
+        match &self.allocations[index] {
+            Allocation { owner: Owner::Freed, label, .. } => Err(MemoryError::Freed(label.name.clone())),
+            _ => Ok(index),
+        }
+    }
+
+    fn range(&self, from: Address, bytes: u64) -> Result<(usize, Range<usize>), MemoryError> {
+        let index = self.live(from)?;
+        let allocation = &self.allocations[index];
+        let offset = from.0.wrapping_sub(allocation.extent.start.0);
+        match offset.checked_add(bytes) {
+            Some(end) if end <= allocation.extent.bytes => Ok((index, offset as usize..end as usize)),
+            _ => Err(allocation.out_of_range()),
+        }
+    }
+}
+
+impl Allocation {
+    fn out_of_range(&self) -> MemoryError {
+        MemoryError::OutOfRange { name: self.label.name.clone(), extent: self.extent }
+    }
+}

@@ -1,0 +1,207 @@
+//! What the simulator tells whoever watches a launch.
+
+use super::bytes::Origin;
+use super::decode::Unsupported;
+use super::kernel::{Kernel, MemoryOp, Pc, Scope};
+use super::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
+use super::{Launch, Memory, Program};
+use crate::finding::Thread;
+
+/// Watches launches. [`Analysis`](crate::analysis::Analysis) is the one implementation.
+#[expect(private_bounds, reason = "the events are the crate's own business")]
+pub trait Observer: Events {}
+
+pub(crate) trait Events {
+    fn interest(&self) -> Interest;
+    /// The kernel cannot be run at all.
+    fn refused(&mut self, program: &Program, why: &Unsupported);
+    fn launch_started(&mut self, scene: &Scene<'_>);
+    /// With how often each operation ran, if the observer is interested.
+    fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]);
+    /// A block has taken this seat, and any block that had it before is finished.
+    fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt);
+    /// Lanes of a warp have touched one stretch of memory.
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>);
+    /// One lane's part in the access that follows, if the observer is interested.
+    fn value(&mut self, scene: &Scene<'_>, value: &Value);
+    fn fence(&mut self, scene: &Scene<'_>, party: Party, scope: Scope);
+    /// Lanes of one warp have met at a `__syncwarp`.
+    fn warp_synced(&mut self, scene: &Scene<'_>, parties: &[Party]);
+    /// Threads have come to a numbered barrier that only part of the block uses.
+    fn arrived(&mut self, party: Party, barrier: usize);
+    /// Threads leave a barrier: a numbered one, or with `None` one of the whole block.
+    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, parties: &[Party], barrier: Option<usize>);
+    fn fault(&mut self, scene: &Scene<'_>, fault: &Fault);
+}
+
+/// The costlier events, which are sent only on request.
+#[derive(Clone, Copy)]
+pub(crate) struct Interest {
+    pub tallies: bool,
+    pub values: bool,
+}
+
+/// The launch in progress.
+pub(crate) struct Scene<'a> {
+    pub program: &'a Program,
+    pub kernel: &'a Kernel,
+    /// The kernel's index in [`Program::kernels`].
+    pub kernel_index: usize,
+    pub launch: &'a Launch<'a>,
+    pub memory: &'a Memory,
+    pub seed: u64,
+    pub step: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct OpTally {
+    pub warps: u64,
+    pub lanes: u64,
+}
+
+/// A block's linear index in its grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BlockId(pub u32);
+
+/// A running block, and which of the few seats for running blocks it has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BlockAt {
+    pub id: BlockId,
+    pub seat: usize,
+}
+
+/// Lanes of one warp at one instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Party {
+    pub block: BlockAt,
+    pub warp: u32,
+    pub lanes: LaneMask,
+    pub pc: Pc,
+}
+
+impl Party {
+    pub fn thread(&self, lane: Lane) -> Thread {
+        Thread { block: self.block.id.0, thread: self.warp * LANES as u32 + lane.index() as u32 }
+    }
+
+    /// What the first of the lanes is doing.
+    pub fn witness(&self) -> Witness {
+        self.witness_in(self.lanes.first().unwrap_or(Lane::new(0)))
+    }
+
+    pub fn witness_in(&self, lane: Lane) -> Witness {
+        Witness { pc: self.pc, thread: self.thread(lane) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Region {
+    Global,
+    Shared,
+    Local,
+    /// Constants and parameters, which cannot race and are not counted.
+    Other,
+}
+
+pub(crate) struct Access<'a> {
+    pub party: Party,
+    pub op: &'a MemoryOp,
+    pub region: Region,
+    /// Generic addresses.
+    pub addresses: &'a Row,
+    /// Taking this from an address gives the offset in the allocation, or in the block's shared memory.
+    pub base: u64,
+    pub order: LaneOrder,
+    /// For each 4-byte word of the access, the lanes that gave it another value.
+    pub changed: [LaneMask; 8],
+    /// Whether other lanes of this instruction were reported already, for another array.
+    pub continued: bool,
+}
+
+pub(crate) struct Value {
+    pub who: Witness,
+    pub region: Region,
+    pub address: u64,
+    pub offset: u64,
+    pub before: u64,
+    pub after: u64,
+    pub defined: bool,
+}
+
+/// A thread at an instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Witness {
+    pub pc: Pc,
+    pub thread: Thread,
+}
+
+pub(crate) struct Fault {
+    pub who: Witness,
+    pub what: Trouble,
+}
+
+pub(crate) enum Trouble {
+    OutOfBounds {
+        address: u64,
+    },
+    /// Null, host, freed, in the wrong space, or not writable.
+    InvalidAddress {
+        address: u64,
+    },
+    Misaligned {
+        address: u64,
+    },
+    /// A call through a pointer that is no function, or a `free` of one that `malloc` did not give.
+    BadPointer {
+        address: u64,
+        call: &'static str,
+    },
+    Poisoned {
+        origin: Origin,
+        usage: Usage,
+    },
+    BarrierDivergence {
+        other: Witness,
+    },
+    BarrierSkipped {
+        exited: u32,
+    },
+    OutsideMask {
+        mask: LaneMask,
+    },
+    NeverArrives {
+        mask: LaneMask,
+        absent: Witness,
+    },
+    Hang(Hang),
+    Assert {
+        text: String,
+    },
+    Trap,
+    OutputLimit {
+        bytes: usize,
+    },
+    CallDepthLimit {
+        depth: u32,
+    },
+}
+
+/// How poison came to matter.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Usage {
+    Branch,
+    Address,
+    Atomic,
+    Mask,
+    Printed,
+    Stored,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Hang {
+    /// The loop has come back to the same state, and no other thread can change what it reads.
+    Forever,
+    /// The threads that a numbered barrier waits for will never come.
+    Barrier,
+    OutOfSteps(u64),
+}

@@ -1,0 +1,155 @@
+//! A module made ready to run: its kernels' signatures, and the places of its variables.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::address::{self, GlobalZones, Placement};
+use super::decode::{self, Unsupported};
+use super::kernel::Kernel;
+use super::memory::Owner;
+use super::{Extent, Label, Memory, MemoryError};
+use crate::ptx::{Function, Initial, Module, Space, Type};
+
+/// A kernel as its callers see it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// The entry's name in the PTX, mangled unless it is `extern "C"`.
+    pub symbol: String,
+    /// The name in the source, without namespaces, template arguments or parameters.
+    pub name: String,
+    /// Each parameter's size in bytes.
+    pub param_bytes: Vec<u32>,
+    /// Each parameter's PTX type: `u64` for a pointer, `u32`, `f32`, and `b8` for a struct.
+    pub param_types: Vec<String>,
+    /// The most threads a block, from `__launch_bounds__`.
+    pub max_threads: Option<u32>,
+}
+
+/// What a name at the top level of a module stands for, by its index in the module.
+#[derive(Clone, Copy)]
+pub(super) enum Symbol {
+    Variable(usize),
+    Function(usize),
+}
+
+/// A module made ready to run. Kernels are decoded on first use and shared between threads.
+pub struct Program {
+    pub(crate) module: Module,
+    pub(super) symbols: FxHashMap<String, Symbol>,
+    /// For each of the module's variables that lives in global memory.
+    placements: Vec<Option<Placement>>,
+    zones: GlobalZones,
+    signatures: Vec<Signature>,
+    kernels: Vec<OnceLock<Result<Kernel, Unsupported>>>,
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program").field("kernels", &self.signatures).finish_non_exhaustive()
+    }
+}
+
+impl Program {
+    /// Lays out the module's variables.
+    pub fn new(module: Module) -> Self {
+        let variables = module.variables.iter().enumerate().map(|(i, it)| (it.name.clone(), Symbol::Variable(i)));
+        let functions = module.functions.iter().enumerate().map(|(i, it)| (it.name.clone(), Symbol::Function(i)));
+        let symbols = variables.chain(functions).collect();
+        let mut zones = GlobalZones::new();
+        let in_global = |space| matches!(space, Space::Global | Space::Const);
+        let placements =
+            module.variables.iter().map(|it| if in_global(it.space) { zones.place(it.bytes) } else { None }).collect();
+        let signatures: Vec<_> = module.functions.iter().filter(|it| it.is_kernel).map(signature).collect();
+        let kernels = signatures.iter().map(|_| OnceLock::new()).collect();
+        Self { module, symbols, placements, zones, signatures, kernels }
+    }
+
+    /// The module's kernels.
+    pub fn kernels(&self) -> &[Signature] {
+        &self.signatures
+    }
+
+    /// Where a `__device__`, `__constant__` or `__managed__` variable lies, by its name in the PTX.
+    pub fn variable(&self, symbol: &str) -> Option<Extent> {
+        let Symbol::Variable(index) = *self.symbols.get(symbol)? else { return None };
+        Some(Extent { start: self.placements[index].as_ref()?.start, bytes: self.module.variables[index].bytes })
+    }
+
+    /// The bytes of `__shared__` arrays that a kernel declares, if it can be decoded.
+    pub fn static_shared_bytes(&self, symbol: &str) -> Option<u32> {
+        Some(self.kernel(self.index_of(symbol)?).as_ref().ok()?.static_shared_bytes)
+    }
+
+    pub(super) fn index_of(&self, symbol: &str) -> Option<usize> {
+        self.signatures.iter().position(|kernel| kernel.symbol == symbol)
+    }
+
+    /// The decoded form of the kernel with this index in [`Self::kernels`].
+    pub(crate) fn kernel(&self, index: usize) -> &Result<Kernel, Unsupported> {
+        self.kernels[index].get_or_init(|| {
+            let entries = self.module.functions.iter().enumerate().filter(|(_, function)| function.is_kernel);
+            decode::kernel(self, entries.map(|(function, _)| function).nth(index).expect("one entry a signature"))
+        })
+    }
+
+    /// The address of a function, or of a variable in global memory.
+    pub(super) fn address_of(&self, symbol: &str) -> Option<u64> {
+        match *self.symbols.get(symbol)? {
+            Symbol::Variable(_) => Some(self.variable(symbol)?.start.0),
+            Symbol::Function(index) => Some(address::function(index)),
+        }
+    }
+
+    /// Global memory as it is when the module has just been loaded.
+    pub(super) fn fresh_memory(&self, limit: u64) -> Result<Memory, MemoryError> {
+        let mut memory = Memory::new(self.zones.clone(), limit);
+        for (variable, placement) in self.module.variables.iter().zip(&self.placements) {
+            let owner = match variable.space {
+                Space::Global => Owner::Variable,
+                Space::Const => Owner::Constant,
+                _ => continue,
+            };
+            let size = variable.ty.bytes();
+            let element_bytes = (variable.ty != Type::Bits(8)).then_some(size);
+            let label = Label { name: source_name(&variable.name), element_bytes };
+            let start = memory.allocate_at(placement.clone(), owner, variable.bytes, label)?;
+            memory.fill(start, 0, variable.bytes)?;
+            let element = |initial: &Initial| match initial {
+                Initial::Bits(bits) => *bits,
+                Initial::Address { symbol, offset, shift } => {
+                    self.address_of(symbol).unwrap_or(0).wrapping_add(*offset) >> shift
+                }
+            };
+            let bytes =
+                variable.initial.iter().flat_map(|it| element(it).to_le_bytes().into_iter().take(size as usize));
+            memory.write(start, &bytes.collect::<Vec<_>>())?;
+        }
+        Ok(memory)
+    }
+}
+
+fn signature(function: &Function) -> Signature {
+    Signature {
+        symbol: function.name.clone(),
+        name: source_name(&function.name),
+        param_bytes: function.params.iter().map(|param| u32::try_from(param.bytes).unwrap_or(u32::MAX)).collect(),
+        param_types: function.params.iter().map(|param| param.ty.to_string()).collect(),
+        max_threads: function.max_threads,
+    }
+}
+
+/// The bare name that the source gave a function or a variable: `tile` for `_ZZ6matmulPfE4tile`.
+pub(super) fn source_name(symbol: &str) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let demangled = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
+    let Some(full) = demangled.and_then(|symbol| symbol.demangle(&options).ok()) else { return symbol.to_owned() };
+    let mut depth = 0;
+    let outside_brackets = |&letter: &char| {
+        let was_outside = depth == 0;
+        depth += i32::from("<(".contains(letter)) - i32::from(">)".contains(letter));
+        was_outside && depth == 0
+    };
+    let bare: String = full.chars().filter(outside_brackets).collect();
+    bare.rsplit([':', ' ']).next().unwrap_or(symbol).to_owned()
+}
