@@ -23,6 +23,8 @@ pub(crate) struct Attempt {
 pub(crate) enum Scope {
     /// All that the lesson asks for.
     Whole,
+    /// The first round, in a handout that knows only the public answers.
+    Public,
     /// Those that the learner chose, which may be too few to show a fault.
     Chosen,
     /// The second round, which it failed after getting through the first.
@@ -46,8 +48,7 @@ impl Attempt {
         let seed = PUBLIC_SEED + 1 + code_digest(first.kernel.ptx()).below(SEEDS);
         let options = Options { seed, input_seed: seed, ..first.options.clone() };
         let runner = match Runner::new(lesson, options.clone()) {
-            // A handout without its reference kernel knows only the public answers.
-            Err(lesson::Error::Withheld { .. }) => return Ok(first),
+            Err(lesson::Error::Withheld { .. }) => return Ok(Self { scope: Scope::Public, ..first }),
             other => other?,
         };
         let result = round(runner, &first.kernel)?;
@@ -61,7 +62,7 @@ impl Attempt {
 
     /// Whether the lesson is done.
     pub fn passed(&self) -> bool {
-        self.scope == Scope::Whole && self.verdict() == Verdict::Correct
+        matches!(self.scope, Scope::Whole | Scope::Public) && self.verdict() == Verdict::Correct
     }
 }
 

@@ -90,6 +90,9 @@ pub(crate) fn attempt(attempt: &Attempt, lesson: &Lesson, command: &str, width: 
             let note = format!("It got through the lesson's usual runs, but not those on fresh inputs (seed {seed}).");
             format!("{}\n{report}", fill(&note, width))
         }
+        Scope::Public => {
+            report + &fill("This copy of the course has only the public inputs. Grading uses others.", width)
+        }
         _ if attempt.passed() && !explanation.trim().is_empty() => {
             format!("{report}\n{}\n{}", "What was wrong".green().bold(), fill(explanation, width))
         }

@@ -110,7 +110,7 @@ fn a_handout_holds_no_solution_and_a_student_can_pass_with_it() {
     student("solution climb").assert_refused(2, &["has no solutions"]);
     assert_eq!(student("check").code, 1);
     course.write("out/workbook/climb.cu", &course.read("kernels/climb/fixed.cu"));
-    assert_has(&student("check").stdout, &["1 of 1 done"]);
+    assert_has(&student("check").stdout, &["only the public inputs", "1 of 1 done"]);
     student("check climb --input-seed 7").assert_refused(2, &["reference.cu"]);
     teacher.says(0, "course handout -o out --with-reference");
     assert_eq!(student("check climb --input-seed 7").code, 0);
