@@ -1,4 +1,4 @@
-// wrong out-of-bounds: the guard is on the input's size, and the array has the block's.
+// lucky out-of-bounds: the guard is on the input's size, and the array has the block's.
 __global__ void sum(const int* values, int n, int* result) {
     extern __shared__ int sums[];
     int t = threadIdx.x, mine = 0;

@@ -1,4 +1,4 @@
-// wrong uninitialized: a thread with no query leaves, and its part of the tile is never fetched.
+// nondeterministic uninitialized: a thread with no query leaves, and its part of the tile is never fetched.
 __global__ void match(const float* queries, int nq, const float* database, int nd, int* nearest, float* distances) {
     __shared__ float tile[64];
     int query = blockIdx.x * 16 + threadIdx.y, t = threadIdx.y * 8 + threadIdx.x;
