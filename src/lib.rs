@@ -28,4 +28,6 @@ mod workbook;
 
 mod authoring;
 
+mod grade;
+
 pub mod cli;

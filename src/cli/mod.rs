@@ -6,11 +6,13 @@ mod learning;
 mod output;
 mod progress;
 
+mod autograder;
 mod bench;
 mod check;
 mod completions;
 mod course;
 mod doctor;
+mod grade;
 mod hint;
 mod init;
 mod lesson;
@@ -69,6 +71,10 @@ enum Command {
     Solution(solution::Args),
     /// Bring back a lesson's buggy kernel, and keep a backup of yours
     Reset(reset::Args),
+    /// Grade a class: a file, a folder of students, or a zip from Canvas or Moodle
+    Grade(grade::Args),
+    /// Write a Gradescope zip or a GitHub Actions workflow that grades each submission
+    Autograder(autograder::Args),
     /// Time a lesson's stages on a GPU
     Bench(bench::Args),
     /// Run a whole CUDA program on the simulator, and say what is wrong with it
@@ -104,6 +110,8 @@ pub fn main() -> ExitCode {
         Command::Hint(args) => hint::run(&args, &global),
         Command::Solution(args) => solution::run(&args, &global),
         Command::Reset(args) => reset::run(&args, &global),
+        Command::Grade(args) => grade::run(&args, &global),
+        Command::Autograder(args) => autograder::run(&args, &global),
         Command::Bench(args) => bench::run(&args, &global),
         Command::Run(args) => run::run(&args, &global),
         Command::Record(args) => record::run(&args, &global),

@@ -41,14 +41,14 @@ impl Cache {
         self.new_file().map(drop)
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<Vec<u8>> {
+    pub(crate) fn get(&self, key: &str) -> Option<Vec<u8>> {
         let mut entry = fs::read(self.folder.join(FORMAT).join(key)).ok()?;
         let checksum = entry.split_off(entry.len().checked_sub(key.len())?);
         (checksum == digest([key.as_bytes(), &entry]).as_bytes()).then_some(entry)
     }
 
     /// Keeps `bytes` if it can.
-    pub(super) fn put(&self, key: &str, bytes: &[u8]) {
+    pub(crate) fn put(&self, key: &str, bytes: &[u8]) {
         let _ = self.new_file().and_then(|mut file| {
             file.write_all(bytes)?;
             file.write_all(digest([key.as_bytes(), bytes]).as_bytes())?;
@@ -76,7 +76,7 @@ impl Cache {
 }
 
 /// A hash, in hexadecimal, of a list of byte strings.
-pub(super) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
+pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut hash = Sha256::new();
     for part in parts {
         hash.update((part.len() as u64).to_le_bytes());

@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use cache::Cache;
+pub(crate) use cache::digest;
 pub use compile::{Options, Source};
 pub use find::{Choice, Toolchain};
 pub use install::{PINNED_VERSION, install};

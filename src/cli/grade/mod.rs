@@ -1,0 +1,116 @@
+//! `warplings grade`: grades one student's work or a whole class's, or merges the shards of one.
+
+mod outputs;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub(super) use outputs::save;
+
+use super::progress::Progress;
+use super::{Error, Exit, Global, eprint};
+use crate::grade::{self, Class, Grader, Grades, Settings, Shard};
+use crate::lesson::{Course, Lesson, PUBLIC_SEED};
+use crate::report::table::counted;
+use crate::toolchain::Cache;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example: warplings grade submissions.zip --lesson histogram --output grades.csv")]
+pub(super) struct Args {
+    /// A file, a folder of students, or a zip as Canvas or Moodle gave it
+    #[arg(value_name = "FILE|DIR|ZIP", required_unless_present = "merge", requires = "lessons")]
+    submissions: Option<PathBuf>,
+    /// The lessons to grade
+    #[arg(long = "lesson", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    lessons: Vec<String>,
+    /// Take all of it as the work of one student, of this name
+    #[arg(long, value_name = "NAME")]
+    student: Option<String>,
+    /// Picks the data; keep it from students [default: a random one, kept while the submissions stay the same]
+    #[arg(long, value_name = "S", value_parser = secret_seed)]
+    input_seed: Option<u64>,
+    /// Grade only part I of N, counted from 1, and write JSON for --merge
+    #[arg(long, value_name = "I/N", requires = "input_seed")]
+    shard: Option<Shard>,
+    /// Grade nothing, and read the JSON of each shard, or of one whole run
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["submissions", "lessons", "student", "input_seed"])]
+    merge: Vec<PathBuf>,
+    /// How many submissions to grade at once [default: one a core, as far as memory goes]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// How long one submission may take to compile before it is left ungraded
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    compile_time: u64,
+    #[command(flatten, next_help_heading = "Output")]
+    outputs: outputs::Args,
+}
+
+pub(super) fn secret_seed(text: &str) -> Result<u64, String> {
+    match text.parse::<u64>().map_err(|error| error.to_string())? {
+        PUBLIC_SEED => Err("that gives the public inputs, whose answers are published; choose any other".into()),
+        seed => Ok(seed),
+    }
+}
+
+pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
+    let outputs = args.outputs.settle(args.shard.is_some())?;
+    let grades = match &args.submissions {
+        Some(submissions) => grade(submissions, args, global)?,
+        None => grade::merge(&args.merge)?,
+    };
+    outputs.write(&grades).map(|()| Exit::Success)
+}
+
+/// The lessons with these names, each once.
+pub(super) fn lessons(course: &Course, names: &[String]) -> Result<Vec<Lesson>, Error> {
+    let mut lessons: Vec<Lesson> = Vec::new();
+    for name in names {
+        let lesson = course.lesson(name)?;
+        if lessons.iter().all(|known| known.name() != lesson.name()) {
+            lessons.push(lesson);
+        }
+    }
+    Ok(lessons)
+}
+
+fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Error> {
+    let course = global.course()?;
+    let lessons = lessons(&course, &args.lessons)?;
+    let names: Vec<_> = lessons.iter().map(|lesson| lesson.name().to_owned()).collect();
+    let mut class = Class::read(submissions, &names, course.names(), args.student.as_deref())?;
+    args.shard.into_iter().for_each(|shard| class.narrow(shard));
+
+    let (toolchain, cache) = (super::setup::toolchain()?, Cache::for_user());
+    if let Err(error) = cache.check_writable() {
+        let folder = cache.folder().display();
+        eprint(&format!("warning: {folder}: {error}; to be able to resume, set WARPLINGS_CACHE to another folder\n"));
+    }
+    let settings = Settings {
+        toolchain: &toolchain,
+        cache: &cache,
+        input_seed: args.input_seed.unwrap_or_else(|| grade::input_seed_for(&class, &cache)),
+        compile_time: Duration::from_secs(args.compile_time),
+        jobs: args.jobs.map_or_else(grade::affordable_jobs, usize::from),
+    };
+    let grader = Grader::new(&course, &lessons, settings)?;
+    let queue = grader.queue(&class);
+    let (done, left) = (queue.done(), queue.left());
+    if done > 0 {
+        eprint(&format!("Kept from an earlier run: {}. Left to grade: {left}.\n", counted(done as u64, "mark")));
+    }
+    let progress = Progress::new("grading", left as u64);
+    Ok(grader.run(&queue, &|| progress.step(), &|words| global.command(words)))
+}
+
+impl From<grade::Error> for Error {
+    fn from(error: grade::Error) -> Self {
+        match error {
+            grade::Error::Lesson(error) => error.into(),
+            grade::Error::Compiler(_) | grade::Error::Threads(_) | grade::Error::WrongPlatform => {
+                Self::no_verdict(error)
+            }
+            _ => Self::usage(error),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Fills in Moodle's grading worksheet. Its headings are in the teacher's language, so its columns are told by their cells.
+
+use std::path::Path;
+
+use super::feedback::{self, Reader};
+use super::sheet::{self, Row};
+use super::{Gradebook, markup_lines};
+use crate::grade::grades::Student;
+use crate::grade::{Error, Grades};
+
+/// The fewest columns: identifier, status, grade, maximum, whether it can be changed, and when it last was.
+const COLUMNS: usize = 6;
+
+/// How far past the maximum the feedback comments are at the nearest. The columns between are never empty.
+const TO_COMMENTS: usize = 4;
+
+/// The worksheet at `path` with each student's total, scaled to its maximum, and their feedback where it has room.
+/// Whoever has no score keeps the grade that they had.
+pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
+    let wanted = "a Moodle grading worksheet, whose rows start like `Participant 123`; download the assignment's";
+    let mut given = sheet::read(path, heading, wanted)?;
+    let heading = given.remove(0);
+    given.retain(|row| participant(row).is_some());
+    let (maximum, possible) = maximum(&given).ok_or_else(|| {
+        Error::refused(path, "has no column of grades before a maximum; grade the assignment in points, not on a scale")
+    })?;
+    let comments = Some(heading.len() - 1).filter(|last| *last >= maximum + TO_COMMENTS);
+
+    let mut warnings = Vec::new();
+    let by_name = sheet::rows_naming(&given, maximum - 1);
+    let fits = |student: &Student| match student.who.moodle_id {
+        Some(id) => (0..given.len())
+            .filter(|&row| participant(&given[row]) == Some(id) && may_be(student, &given[row]))
+            .collect(),
+        None => by_name(student),
+    };
+    let seats = sheet::seat(&grades.students, given.len(), fits, &mut warnings);
+    if seats.iter().all(Option::is_none) {
+        let why = "has none of these students; take it from the same assignment as the submissions";
+        return Err(Error::refused(path, why));
+    }
+
+    let mut rows = vec![heading];
+    for (row, seat) in given.iter().zip(seats) {
+        // The comments are the teacher's own, and an import would keep a change to them.
+        let cell =
+            |(at, cell): (usize, &String)| if Some(at) == comments { cell.clone() } else { sheet::as_text(cell) };
+        let mut row: Row = row.iter().enumerate().map(cell).collect();
+        if let Some((student, score)) = seat.and_then(|student| Some((student, student.score?))) {
+            let point = if row[maximum].contains(',') { "," } else { "." };
+            row[maximum - 1] = sheet::scaled(score, student.max_score, possible).replace('.', point);
+            if let Some(at) = comments.filter(|&at| row[at].trim().is_empty()) {
+                let marks: Vec<_> = student.marks.iter().map(|mark| feedback::mark(mark, Reader::Student)).collect();
+                row[at] = format!("<pre>{}</pre>", markup_lines(&marks.join("\n")));
+            }
+        }
+        rows.push(row);
+    }
+    Ok(Gradebook { text: sheet::write(&rows), warnings })
+}
+
+/// The row above the first student's.
+fn heading(rows: &[Row]) -> Option<usize> {
+    let is_full = |row: &Row| row.iter().filter(|cell| !cell.trim().is_empty()).count() >= COLUMNS;
+    rows.windows(2)
+        .position(|pair| is_full(&pair[0]) && participant(&pair[0]).is_none() && participant(&pair[1]).is_some())
+}
+
+/// The number that ends a row's first cell, after a word in some language.
+fn participant(row: &Row) -> Option<u64> {
+    let cell = row.first()?.trim();
+    let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+    cell[word.len()..].parse().ok().filter(|_| word.chars().any(char::is_alphabetic))
+}
+
+/// A team's folder has the team's number, which may be some participant's too. So a word of the name must agree.
+fn may_be(student: &Student, row: &Row) -> bool {
+    let (theirs, ours) = (sheet::words(&row[..2].join(" ")), sheet::words(&student.who.name));
+    ours.iter().any(|word| word.parse::<u64>().is_err() && theirs.contains(word))
+}
+
+/// The last column that has one number throughout, after a column of grades and before one of words; and that number.
+fn maximum(rows: &[Row]) -> Option<(usize, f64)> {
+    let first = rows.first()?;
+    (3..first.len() - 1).rev().find_map(|at| {
+        let possible = sheet::number(&first[at])?;
+        let is_grade = |cell: &String| cell.trim().is_empty() || sheet::number(cell).is_some();
+        let fits =
+            |row: &Row| sheet::number(&row[at]) == Some(possible) && is_grade(&row[at - 1]) && !is_grade(&row[at + 1]);
+        rows.iter().all(fits).then_some((at, possible))
+    })
+}

@@ -1,0 +1,113 @@
+//! Reads a gradebook that a platform made and a spreadsheet may have saved again, and writes one that holds no formula.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::grade::Error;
+use crate::grade::grades::Student;
+
+const SHEET_BYTES: u64 = 64 << 20;
+
+pub(super) type Row = Vec<String>;
+
+/// The rows from the heading on, all as wide as the heading, without those that are empty.
+/// `heading` finds that row, or says that this is another kind of file, or that the separator was another.
+pub(super) fn read(path: &Path, heading: fn(&[Row]) -> Option<usize>, wanted: &str) -> Result<Vec<Row>, Error> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(SHEET_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(Error::unreadable(path))?;
+    if bytes.len() as u64 > SHEET_BYTES {
+        return Err(Error::refused(path, format!("is larger than the limit of {} MiB", SHEET_BYTES >> 20)));
+    }
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text =
+        text.ok_or_else(|| Error::refused(path, "is not UTF-8 text; download it again, or save it as CSV UTF-8"))?;
+    let split = |&separator: &u8| {
+        let mut reader = csv::ReaderBuilder::new();
+        let records = reader.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+        let rows = records.into_records().flatten().map(|record| record.iter().map(String::from).collect::<Row>());
+        let mut rows: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).collect();
+        Some(rows.split_off(heading(&rows)?))
+    };
+    let mut rows = b",;\t".iter().find_map(split).ok_or_else(|| Error::refused(path, format!("is not {wanted}")))?;
+    rows[0].iter_mut().for_each(|cell| *cell = cell.trim().into());
+    let width = rows[0].iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+    if let Some(row) = rows.iter().find(|row| row.iter().skip(width).any(|cell| !cell.trim().is_empty())) {
+        let why = format!("has more cells than headings in the row of `{}`; download it again", row[0]);
+        return Err(Error::refused(path, why));
+    }
+    rows.iter_mut().for_each(|row| row.resize(width, String::new()));
+    Ok(rows)
+}
+
+/// Both platforms read commas, whatever they wrote.
+pub(super) fn write(rows: &[Row]) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // Writing to memory fails only for rows of unequal widths.
+    rows.iter().for_each(|row| drop(writer.write_record(row)));
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
+/// A cell that a spreadsheet shows and does not work out.
+pub(super) fn as_text(cell: &str) -> String {
+    let bare = cell.trim();
+    let is_formula = bare.starts_with(['=', '+', '-', '@']) && bare != "-" && number(bare).is_none();
+    format!("{}{cell}", if is_formula { "'" } else { "" })
+}
+
+/// A number with a decimal point or a decimal comma.
+pub(super) fn number(cell: &str) -> Option<f64> {
+    cell.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A score as a share of the points that the gradebook gives, to two decimals.
+pub(super) fn scaled(score: u64, max_score: u64, possible: f64) -> String {
+    ((score as f64 / max_score.max(1) as f64 * possible * 100.0).round() / 100.0).to_string()
+}
+
+/// A name's words, in lower case and in order, so that `Okafor, Ada` is `ada_okafor`.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut words: Vec<_> = words.map(str::to_lowercase).collect();
+    words.sort();
+    words
+}
+
+/// For each row, its student: the one student that it `fits`, if no other row fits them too. The others get a warning.
+pub(super) fn seat<'a>(
+    students: &'a [Student],
+    rows: usize,
+    fits: impl Fn(&Student) -> Vec<usize>,
+    warnings: &mut Vec<String>,
+) -> Vec<Option<&'a Student>> {
+    let mut claims = vec![Vec::new(); rows];
+    for student in students {
+        match fits(student)[..] {
+            [row] => claims[row].push(student),
+            ref rows => {
+                let how_many = if rows.is_empty() { "no row" } else { "more than one row" };
+                warnings.push(format!("{} fits {how_many}, so enter that grade yourself", student.who.label()));
+            }
+        }
+    }
+    for claim in claims.iter().filter(|claim| claim.len() > 1) {
+        let names: Vec<_> = claim.iter().map(|student| student.who.label()).collect();
+        warnings.push(format!("{} fit one row, so enter that grade yourself", names.join(" and ")));
+    }
+    claims.into_iter().map(|claim| claim.first().copied().filter(|_| claim.len() == 1)).collect()
+}
+
+/// The rows in which one of the `columns` is the student's name, login or address.
+pub(super) fn rows_naming(rows: &[Row], columns: usize) -> impl Fn(&Student) -> Vec<usize> + use<> {
+    let names = |row: &Row| {
+        let logins = row[..columns].iter().filter_map(|cell| Some(cell.split_once('@')?.0));
+        row[..columns].iter().map(String::as_str).chain(logins).map(words).collect::<Vec<_>>()
+    };
+    let names: Vec<_> = rows.iter().map(names).collect();
+    move |student| {
+        let name = words(&student.who.name);
+        (0..names.len()).filter(|&row| !name.is_empty() && names[row].contains(&name)).collect()
+    }
+}
