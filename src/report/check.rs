@@ -4,7 +4,7 @@ use colored::Colorize;
 
 use super::evidence::{self, Context};
 use super::printable;
-use super::table::{table, verdict};
+use super::table::{counted, table, verdict};
 use crate::lesson::{Kernel, Verdict};
 use crate::runner::{CaseResult, StageResult};
 
@@ -30,6 +30,11 @@ pub fn render(context: Context<'_>, result: &StageResult, kernel: &Kernel) -> St
         }
     }
     text += &evidence::findings(context, result, kernel, MOST_FINDINGS);
+    if let Some(rest @ 1..) = result.summary.findings.len().checked_sub(MOST_FINDINGS) {
+        let rest =
+            format!("({}, often from the same cause: --format json lists them)", counted(rest as u64, "more finding"));
+        text += &format!("\n{}\n", rest.dimmed());
+    }
     text += &evidence::costs(result, kernel);
     let meaning = match result.summary.verdict {
         Verdict::Correct => "Every run matches the CPU, and no error was found.",

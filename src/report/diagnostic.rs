@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use colored::{Color, Colorize};
 
+use super::table::{WIDTH, wrap};
 use crate::finding::{Finding, Kind, Location, Severity};
 
 /// A longer line of source is cut, so that a generated or binary file cannot flood the screen.
@@ -11,18 +12,27 @@ const LINE_CHARS: usize = 200;
 
 /// Draws `finding`, ending in a newline. `source` gives the text of a file that a location names, if it may be shown.
 pub fn render(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
-    draw(&title(finding), finding, source, &in_colour)
+    draw(&title(finding), finding, None, source, &in_colour)
+}
+
+/// As [`render`], with the whole command that replays it in place of its seed.
+pub(super) fn render_replayable(
+    finding: &Finding,
+    command: Option<&str>,
+    source: &dyn Fn(&str) -> Option<String>,
+) -> String {
+    draw(&title(finding), &Finding { seed: None, ..finding.clone() }, command, source, &in_colour)
 }
 
 /// Draws the place where a program's host code died, which is no kind of finding.
 pub(super) fn render_crash(message: &str, places: &[Location], source: &dyn Fn(&str) -> Option<String>) -> String {
     let crash = Finding { locations: places.to_vec(), ..Finding::error(Kind::Assert, message) };
-    draw("error", &crash, source, &in_colour)
+    draw("error", &crash, None, source, &in_colour)
 }
 
 /// As [`render`], and never in colour: for files and pages.
 pub fn render_plain(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
-    draw(&title(finding), finding, source, &|text, _| text.to_owned())
+    draw(&title(finding), finding, None, source, &|text, _| text.to_owned())
 }
 
 fn title(finding: &Finding) -> String {
@@ -41,7 +51,13 @@ fn one_line(text: &str) -> String {
 
 type Paint<'a> = &'a dyn Fn(&str, Option<Color>) -> String;
 
-fn draw(title: &str, finding: &Finding, source: &dyn Fn(&str) -> Option<String>, paint: Paint<'_>) -> String {
+fn draw(
+    title: &str,
+    finding: &Finding,
+    command: Option<&str>,
+    source: &dyn Fn(&str) -> Option<String>,
+    paint: Paint<'_>,
+) -> String {
     let accent = Some(if finding.severity == Severity::Error { Color::Red } else { Color::Yellow });
     let frame = |text: &str| paint(text, Some(Color::Blue));
     let width = finding.locations.iter().map(|place| place.line.to_string().len()).max().unwrap_or(1);
@@ -86,8 +102,12 @@ fn draw(title: &str, finding: &Finding, source: &dyn Fn(&str) -> Option<String>,
         let _ = writeln!(out, "{margin} {bar}");
     }
     for (title, text) in footer {
-        let text = text.lines().map(one_line).collect::<Vec<_>>().join(&format!("\n{margin}         "));
-        let _ = writeln!(out, "{margin} {} {}: {text}", frame("="), paint(title, None));
+        let indent = format!("{margin}         ");
+        let lines: Vec<_> = text.lines().flat_map(|line| wrap(&one_line(line), WIDTH - indent.len())).collect();
+        let _ = writeln!(out, "{margin} {} {}: {}", frame("="), paint(title, None), lines.join(&format!("\n{indent}")));
+    }
+    if let Some(command) = command {
+        let _ = writeln!(out, "{margin} {} {}: {}", frame("="), paint("replay", None), one_line(command));
     }
     out
 }

@@ -21,27 +21,40 @@ pub struct Context<'a> {
     pub command: &'a str,
 }
 
-/// What a case's runs gave, in a sentence and then side by side.
-pub(super) fn runs(lesson: &Lesson, case: &CaseResult, place: &str) -> String {
+/// What a case's runs gave, in a sentence that begins with `place`. There is none if it never ran.
+pub(super) fn story(case: &CaseResult, place: &str) -> String {
     let summary = &case.summary;
     let all = if summary.runs == 1 { "its one run".into() } else { format!("all {} runs", summary.runs) };
+    let outputs = counted(summary.distinct_outputs, "distinct output");
     let story = match (summary.verdict, summary.wrong_runs) {
         _ if summary.runs == 0 => return String::new(),
         (Verdict::Undecided, _) => "it cannot be run".into(),
         (Verdict::Faulted, _) => case.gpu_error.clone().unwrap_or_else(|| "it did not finish".into()),
         (Verdict::Lucky, _) => format!("right in {all}, but only by luck"),
         (Verdict::Slow, _) => format!("right in {all}, but over budget"),
-        (Verdict::Nondeterministic, 0) => {
-            format!("near enough in {all}, but with {} distinct outputs", summary.distinct_outputs)
-        }
+        (Verdict::Nondeterministic, 0) => format!("near enough in {all}, but with {outputs}"),
         (_, 0) => format!("right in {all}"),
-        (_, wrong) => {
-            let outputs = counted(summary.distinct_outputs, "distinct output");
-            format!("wrong in {wrong} of {}, with {outputs}", counted(summary.runs, "run"))
-        }
+        _ if summary.runs == 1 => format!("wrong in {all}"),
+        _ if summary.distinct_outputs == 1 => format!("wrong in {all}, in the same way each time"),
+        (_, wrong) => format!("wrong in {wrong} of {} runs, with {outputs}", summary.runs),
     };
-    let values = if summary.verdict == Verdict::Slow { String::new() } else { outputs::render(lesson, case) };
-    paragraph(&format!("{place}{}: {story}.", outputs::heading(&case.case, &case.params)), "  ") + &values
+    paragraph(&format!("{place}{}: {story}.", outputs::heading(&case.case, &case.params)), "  ")
+}
+
+/// That sentence, and then the outputs side by side.
+pub(super) fn runs(lesson: &Lesson, case: &CaseResult, place: &str) -> String {
+    let telling = !case.outcomes.is_empty() && case.summary.verdict != Verdict::Slow;
+    story(case, place) + &if telling { outputs::render(lesson, case) } else { String::new() }
+}
+
+/// The main error on one line; or, where there is none, how the output first differs.
+pub(super) fn gist(result: &StageResult) -> String {
+    let Some(finding) = result.summary.findings.first().filter(|finding| finding.is_error()) else {
+        return result.worst_case().map(outputs::first_differences).unwrap_or_default();
+    };
+    let place = finding.locations.first().map(|at| format!(" ({}:{})", at.file, at.line)).unwrap_or_default();
+    let heading = format!("error[{}]", finding.kind).red().bold();
+    format!("  {heading}: {}\n", printable(&format!("{}{place}", finding.message)))
 }
 
 /// The first `most` findings as diagnostics, each with its replay command; or, with no error to replay, a wrong run's.
@@ -55,16 +68,10 @@ pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &Kern
         text += &format!("  {} {} {flags}\n", "replay:".dimmed(), printable(context.command));
     }
     for finding in findings.iter().take(most) {
-        let mut shown = Finding { seed: None, ..finding.clone() };
-        if let Some(case) = result.case_of(finding).filter(|case| case.summary.runs > 0) {
-            let flags = context.options.replay(&case.case, finding.seed.unwrap_or(0));
-            shown = shown.note(format!("replay: {} {flags}", context.command));
-        }
-        text += &format!("\n{}", diagnostic::render(&shown, &source));
-    }
-    if findings.len() > most {
-        let rest = counted((findings.len() - most) as u64, "more finding");
-        text += &format!("\n{}\n", format!("  ({rest}: --format json lists them all)").dimmed());
+        let case = result.case_of(finding).filter(|case| case.summary.runs > 0);
+        let flags = case.map(|case| context.options.replay(&case.case, finding.seed.unwrap_or(0)));
+        let command = flags.map(|flags| format!("{} {flags}", context.command));
+        text += &format!("\n{}", diagnostic::render_replayable(finding, command.as_deref(), &source));
     }
     text
 }

@@ -9,20 +9,41 @@ use crate::lesson::{FIXED, Kernel, Lesson, STARTER, Stage, Verdict};
 use crate::runner::{Backend, Report, StageResult};
 
 /// The whole lesson. `stages` are those that the report has results for, each with its kernel.
+///
+/// So that the bug fits on a screen, only the starter is shown in full, unless a stage is shown alone.
 pub fn render(context: Context<'_>, report: &Report, stages: &[(&Stage, Kernel)]) -> String {
     let (lesson, manifest) = (context.lesson, context.lesson.manifest());
     let title = format!("{}: {}", lesson.name(), printable(&manifest.title));
     let mut text = format!("{}\n{}\n", title.bold(), paragraph(&manifest.summary, ""));
     text += &side_by_side(&[report], false);
     for (stage, kernel) in stages {
+        let broke = |result: &StageResult| result.stage == stage.name && result.broken_promise.is_some();
+        let detail = match stages.len() {
+            1 => Detail::Everything,
+            _ if stage.name == STARTER || report.results.iter().any(broke) => Detail::MainFinding,
+            _ => Detail::Gist,
+        };
         let command = format!("{} --stage {}", context.command, stage.name);
-        text += &explain(Context { command: &command, ..context }, report, stage, kernel, stages.len() == 1);
+        text += &explain(Context { command: &command, ..context }, report, stage, kernel, detail);
     }
-    let source = |name: &str| stages.iter().find(|(stage, _)| stage.name == name).map(|(_, kernel)| kernel.text());
-    if let (Some(buggy), Some(fixed)) = (source(STARTER), source(FIXED)) {
-        text += &format!("\n{}\n{}", rule(&format!("from {STARTER} to {FIXED}")), diff::render(buggy, fixed));
+    let named = |name: &str| stages.iter().find(|(stage, _)| stage.name == name);
+    if let (Some(buggy), Some(fixed)) = (named(STARTER), named(FIXED)) {
+        text += &cure(lesson, buggy, fixed);
+    }
+    if stages.len() > 1 {
+        let more = format!("`{} --stage NAME` shows a stage's outputs and all its findings.", context.command);
+        text += &format!("\n{}\n", printable(&more).dimmed());
     }
     text + &broken_promises(&[report])
+}
+
+/// The diff of the kernels, and that of the launches if they differ too.
+fn cure(lesson: &Lesson, buggy: &(&Stage, Kernel), fixed: &(&Stage, Kernel)) -> String {
+    let heading = rule(&format!("from {STARTER} to {FIXED}"));
+    let kernels = diff::render(buggy.1.text(), fixed.1.text());
+    let launches = diff::render(lesson.plan(buggy.0).text(), lesson.plan(fixed.0).text());
+    let host = if launches.is_empty() { String::new() } else { format!("\n  On the host:\n{launches}") };
+    format!("\n{heading}\n{}\n{kernels}{host}", paragraph(&fixed.0.about, "  "))
 }
 
 /// Many lessons in one table.
@@ -55,11 +76,11 @@ pub(crate) fn side_by_side(reports: &[&Report], name_lessons: bool) -> String {
             let lesson = if index == 0 { report.lesson.bold() } else { ColoredString::default() };
             let mut row: Vec<_> = name_lessons.then_some(lesson).into_iter().chain([first.stage.normal()]).collect();
             if sim {
-                row.extend(evidence::summary_cells(&first.summary));
+                row.extend(figures(first));
                 row.push(evidence::error_kinds(&first.summary));
             }
             let on_gpu = result(report, &first.stage, Backend::Cuda);
-            row.extend(on_gpu.into_iter().flat_map(|result| evidence::summary_cells(&result.summary)));
+            row.extend(on_gpu.into_iter().flat_map(figures));
             rows.push(row);
         }
     }
@@ -68,34 +89,50 @@ pub(crate) fn side_by_side(reports: &[&Report], name_lessons: bool) -> String {
     table(&headings, rows) + &card.unwrap_or_default()
 }
 
-/// One stage. Unless it is `alone`, a stage with nothing wrong is left to the table, and only the main finding is drawn.
-fn explain(context: Context<'_>, report: &Report, stage: &Stage, kernel: &Kernel, alone: bool) -> String {
-    let mut text = String::new();
-    let sim = result(report, &stage.name, Backend::Sim);
-    let tells = |result: &&StageResult| alone || result.summary.verdict != Verdict::Correct;
-    if let Some(worst) = sim.filter(tells).and_then(StageResult::worst_case) {
-        text += &evidence::runs(context.lesson, worst, "In ");
-    }
-    if let Some(gpu) = result(report, &stage.name, Backend::Cuda) {
-        text += &on_gpu(context.lesson, stage, gpu, alone && sim.is_none());
+/// How much to say of a stage. Short of everything, one with nothing wrong is left to the table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    Gist,
+    MainFinding,
+    Everything,
+}
+
+fn explain(context: Context<'_>, report: &Report, stage: &Stage, kernel: &Kernel, detail: Detail) -> String {
+    let [sim, gpu] = [Backend::Sim, Backend::Cuda].map(|backend| result(report, &stage.name, backend));
+    let runs = |result: &StageResult, place| match (result.worst_case(), detail) {
+        (Some(worst), Detail::Everything) => evidence::runs(context.lesson, worst, place),
+        (Some(worst), Detail::MainFinding) if is_amiss(result) => evidence::runs(context.lesson, worst, place),
+        (Some(worst), Detail::Gist) if is_amiss(result) => evidence::story(worst, place),
+        _ => String::new(),
+    };
+    let mut text = sim.map(|sim| runs(sim, "In ")).unwrap_or_default();
+    text.extend(sim.filter(|_| detail == Detail::Gist).map(evidence::gist));
+    match gpu {
+        Some(gpu) if !is_amiss(gpu) && !stage.verdict.is_right() => {
+            let runs: u32 = gpu.cases.iter().map(|case| case.summary.runs).sum();
+            text += &format!("  {} all {runs} runs there were right.\n", "On the GPU this bug hides:".bold());
+        }
+        Some(gpu) => text += &runs(gpu, "On the GPU, in "),
+        None => {}
     }
     if let Some(sim) = sim {
-        text += &evidence::findings(context, sim, kernel, if alone { usize::MAX } else { 1 });
+        text += &match detail {
+            Detail::Gist => String::new(),
+            Detail::MainFinding => evidence::findings(context, sim, kernel, 1),
+            Detail::Everything => evidence::findings(context, sim, kernel, usize::MAX),
+        };
         text += &evidence::costs(sim, kernel);
     }
     if text.is_empty() { text } else { format!("\n{}\n{}{text}", rule(&stage.name), paragraph(&stage.about, "  ")) }
 }
 
-fn on_gpu(lesson: &Lesson, stage: &Stage, result: &StageResult, even_if_right: bool) -> String {
-    match result.worst_case() {
-        Some(worst) if result.summary.verdict != Verdict::Correct => evidence::runs(lesson, worst, "On the GPU, in "),
-        Some(_) if !stage.verdict.is_right() => {
-            let runs: u32 = result.cases.iter().map(|case| case.summary.runs).sum();
-            format!("  {} all {runs} runs there were right.\n", "On the GPU this bug hides:".bold())
-        }
-        Some(first) if even_if_right => evidence::runs(lesson, first, "On the GPU, in "),
-        _ => String::new(),
-    }
+fn is_amiss(result: &StageResult) -> bool {
+    result.summary.verdict != Verdict::Correct
+}
+
+/// The figures of a stage's worst case, which is the one that its explanation is about.
+fn figures(result: &StageResult) -> Vec<ColoredString> {
+    evidence::summary_cells(result.worst_case().map_or(&result.summary, |case| &case.summary))
 }
 
 fn rule(title: &str) -> ColoredString {

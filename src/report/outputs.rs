@@ -29,7 +29,9 @@ pub(super) fn render(lesson: &Lesson, case: &CaseResult) -> String {
         shown[SHOWN - 1] = wrong;
     }
     let mut text = String::new();
-    match Window::choose(lesson, case, &shown) {
+    let window = Window::choose(lesson, case, &shown);
+    let lone_number = window.as_ref().is_some_and(|window| window.expected.len() == 1);
+    match window {
         Some(window) => {
             for (name, values) in case.inputs.iter().filter(|(name, _)| *name != window.buffer) {
                 let values = values.iter().map(Number::to_string).collect::<Vec<_>>().join(" ");
@@ -48,18 +50,25 @@ pub(super) fn render(lesson: &Lesson, case: &CaseResult) -> String {
     if case.outcomes.len() > shown.len() {
         text += &line("", &format!("and {}", counted((case.outcomes.len() - shown.len()) as u64, "other output")));
     }
-    if let Some(wrong) = first_wrong {
-        let mut differences = wrong.differences.iter().map(difference);
-        let mut list = differences.next().unwrap_or_default();
-        for more in differences {
-            if LABEL + list.len() + more.len() + 2 > WIDTH {
-                break;
-            }
-            list += &format!("; {more}");
-        }
-        text += &line("first differences", &list);
+    let shown_already = |wrong: &Outcome| wrong.wrong_elements == 1 && lone_number;
+    if !first_wrong.is_some_and(shown_already) {
+        text += &first_differences(case);
     }
     text
+}
+
+/// As many of the elements that differ in the first wrong output as fit on a line.
+pub(super) fn first_differences(case: &CaseResult) -> String {
+    let Some(wrong) = case.outcomes.iter().find(|outcome| !outcome.right) else { return String::new() };
+    let mut differences = wrong.differences.iter().map(difference);
+    let mut list = differences.next().unwrap_or_default();
+    for more in differences {
+        if LABEL + list.len() + more.len() + 2 > WIDTH {
+            break;
+        }
+        list += &format!("; {more}");
+    }
+    line("first differences", &list)
 }
 
 fn line(label: &str, text: &str) -> String {
@@ -135,7 +144,8 @@ impl<'a> Window<'a> {
             text += &if differs { cell.red().bold().to_string() } else { cell };
         }
         match outcome {
-            Some(outcome) if outcome.right => format!("{text}   {}", "right".green()),
+            Some(outcome) if outcome.right && values == self.expected => format!("{text}   {}", "right".green()),
+            Some(outcome) if outcome.right => format!("{text}   {}", "near".green()),
             Some(_) => format!("{text}   {}", "wrong".red()),
             None => text,
         }

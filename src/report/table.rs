@@ -38,14 +38,20 @@ pub(crate) fn verdict(verdict: Verdict) -> ColoredString {
 
 /// Users' prose as one paragraph, with `indent` before each line.
 pub(crate) fn paragraph(text: &str, indent: &str) -> String {
+    let text = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    wrap(&text, WIDTH - indent.len()).iter().map(|line| format!("{indent}{line}\n")).collect()
+}
+
+/// One line, broken at spaces into lines of at most `width` where its words allow.
+pub(super) fn wrap(line: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in printable(text).split_whitespace() {
+    for word in line.split_terminator(' ') {
         match lines.last_mut() {
-            Some(line) if line.chars().count() + 1 + word.chars().count() <= WIDTH => *line += &format!(" {word}"),
-            _ => lines.push(format!("{indent}{word}")),
+            Some(line) if line.chars().count() + 1 + word.chars().count() <= width => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
         }
     }
-    lines.into_iter().map(|line| line + "\n").collect()
+    lines
 }
 
 /// A count with its noun: `1 run`, `2 runs`.

@@ -107,6 +107,7 @@ impl<'a> Runner<'a> {
     /// Judges a stage's kernel, from [`Lesson::kernel`], under the stage's own plan, and holds it to its promise.
     pub fn judge_stage(&self, stage: &Stage, kernel: &Kernel) -> Result<StageResult, Error> {
         let mut result = StageResult::new(&stage.name, Backend::Sim, kernel, self.run_cases(stage, kernel)?);
+        promise::put_first(stage, kernel, &mut result.summary.findings);
         result.broken_promise = promise::broken(stage, kernel, &result.summary, &self.options);
         Ok(result)
     }

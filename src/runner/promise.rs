@@ -30,6 +30,12 @@ pub(super) fn broken(stage: &Stage, kernel: &Kernel, result: &Summary, options: 
     Some(format!("it should have a `{}` finding{place}, and has none", unmet.kind))
 }
 
+/// Moves the findings that the lesson is about to the front, in the manifest's order. Errors stay before warnings.
+pub(super) fn put_first(stage: &Stage, kernel: &Kernel, findings: &mut [Finding]) {
+    let place = |finding: &Finding| stage.findings.iter().position(|promise| meets(finding, promise, kernel));
+    findings.sort_by_cached_key(|finding| (!finding.is_error(), place(finding).unwrap_or(usize::MAX)));
+}
+
 /// Whether the finding is of the promised kind, and points at each promised line.
 fn meets(finding: &Finding, promise: &PromisedFinding, kernel: &Kernel) -> bool {
     let numbers: BTreeSet<_> =

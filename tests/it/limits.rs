@@ -56,13 +56,13 @@ fn shared_memory_is_bounded_as_in_cuda() {
 
 #[test]
 fn printing_is_bounded() {
-    assert_faulted(&check("", "while (n > 0) printf(\"%900d\\n\", n);"), "hang", "print");
+    assert_faulted(&check("", "while (n > 0) printf(\"%900d\\n\", n);"), "over-budget", "print");
 }
 
 #[test]
 fn recursion_is_bounded() {
     let down = "__device__ __noinline__ int down(int n) { return n ? down(n + 1) * down(n + 2) + 1 : 0; }";
-    assert_faulted(&check(down, "partial[0] = down(n);"), "hang", "1024");
+    assert_faulted(&check(down, "partial[0] = down(n);"), "over-budget", "1024");
 }
 
 #[test]
