@@ -1,4 +1,4 @@
-// nondeterministic barrier-divergence: the first threads skip the new barrier, and wait at the old one.
+// lucky barrier-divergence: the first threads skip the new barrier, and wait at the old one.
 __global__ void running_total(const int* changes, int* balances, int days) {
     __shared__ int sums[1024];
     int day = threadIdx.x;

@@ -1,4 +1,4 @@
-// nondeterministic warp-sync: the upper lanes are in the mask, and never call the shuffle.
+// wrong warp-sync: the upper lanes are in the mask, and never call the shuffle.
 __global__ void row_sums(const int* table, int rows, int cols, int* sums) {
     int lane = threadIdx.x;
     int row = blockIdx.x * blockDim.y + threadIdx.y;
