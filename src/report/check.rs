@@ -42,6 +42,7 @@ pub fn render(context: Context<'_>, result: &StageResult, kernel: &Kernel) -> St
         Verdict::Lucky => "The answers came out right, but nothing makes them: mend the error above.",
         Verdict::Wrong => "It does not do what the CPU does.",
         Verdict::Nondeterministic => "The same input gives different outputs from run to run.",
+        Verdict::Faulted if kernel.program().is_err() => "It does not compile.",
         Verdict::Faulted => "It could not be run to its end.",
         Verdict::Undecided => "The simulator cannot run this, which is no fault of the kernel.",
     };

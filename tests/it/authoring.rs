@@ -58,7 +58,7 @@ fn check_finds_what_would_give_a_learner_the_wrong_verdict() {
     let (course, fixed) = (&teacher.0, "kernels/climb/fixed.cu");
     let only_the_story = "if (i + 1 < n && (n != 8 || heights[0] == 100))";
     for (file, from, to, complaint) in [
-        (MANIFEST, "verdict = \"wrong\"", "verdict = \"lucky\"", "should be `lucky`, and is `wrong`"),
+        (MANIFEST, "verdict = \"lucky\"", "verdict = \"wrong\"", "should be `wrong`, and is `lucky`"),
         (MANIFEST, "name = \"buggy\"", "name = \"buggy\"\nsource = \"fixed\"", "learners have nothing to mend"),
         (fixed, "if (i + 1 < n)", only_the_story, "`fixed` is `wrong` on inputs other than the public ones"),
         (fixed, "// Adds", "// It adds", "out of date: the PTX of kernels/climb/fixed.cu"),
@@ -76,7 +76,7 @@ fn check_finds_what_would_give_a_learner_the_wrong_verdict() {
 #[test]
 fn check_warns_of_lessons_that_can_be_passed_without_the_work() {
     let teacher = Teacher::new();
-    teacher.0.edit(MANIFEST, "kind = \"range\", min = -400, max = 9000", "kind = \"repeat\", values = [1, 5]");
+    teacher.0.edit(MANIFEST, "kind = \"range\", min = 0, max = 9000", "kind = \"repeat\", values = [1, 5]");
     teacher.0.edit(MANIFEST, "inputs.heights = { kind = \"story\"", "inputs.heights = { kind = \"repeat\"");
     teacher.0.edit(MANIFEST, "thread_global_bytes", "double_operations");
     teacher.0.write("lessons/forgotten/lesson.toml", "");

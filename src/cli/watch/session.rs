@@ -30,11 +30,21 @@ pub(super) struct Session<'a> {
     at: usize,
     /// Whether the screen holds a pass, which a check that the learner did not ask for must not wipe away.
     keep_page: bool,
+    /// The lesson whose task was last shown unasked.
+    introduced: Option<usize>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(global: &'a Global, workbook: &'a Workbook, checker: Checker) -> Result<Self, Error> {
-        Ok(Self { global, workbook, checker, lessons: workbook.course().lessons()?, at: 0, keep_page: false })
+        Ok(Self {
+            global,
+            workbook,
+            checker,
+            lessons: workbook.course().lessons()?,
+            at: 0,
+            keep_page: false,
+            introduced: None,
+        })
     }
 
     pub fn is_checking(&self) -> bool {
@@ -96,8 +106,9 @@ impl<'a> Session<'a> {
         if attempt.passed() && !was_done {
             return self.move_on();
         }
-        // The task comes last, where a short terminal still shows it.
-        self.show(&if self.state(self.at) == State::Untouched { format!("\n{}", self.task()) } else { String::new() })?;
+        // The task comes last, where a short terminal still shows it, and once, so that it does not hide the findings.
+        let is_new = self.introduced.replace(self.at) != Some(self.at) && self.state(self.at) == State::Untouched;
+        self.show(&if is_new { format!("\n{}", self.task()) } else { String::new() })?;
         Ok(Flow::Continue)
     }
 
@@ -111,7 +122,7 @@ impl<'a> Session<'a> {
         self.at = self.position(next);
         // Only work that is waiting is checked at once: a starter's faults would push the explanation off the screen.
         if self.state(self.at) == State::Untouched {
-            self.show(&format!("\nNext is {}{}", view::heading(self.lesson()), view::task(self.lesson(), width())))?;
+            self.introduce("\nNext is ")?;
         } else {
             self.check()?;
             self.keep_page = true;
@@ -123,9 +134,16 @@ impl<'a> Session<'a> {
         self.checker.cancel();
         self.at = to;
         let saved = self.workbook.turn_to(self.lesson().name());
-        self.show(&format!("{}{}\n{}", new_page(), view::heading(self.lesson()), self.task()))?;
+        self.introduce(new_page())?;
         warn_if_unsaved(saved);
         Ok(())
+    }
+
+    /// Shows the lesson and its task, with no verdict.
+    fn introduce(&mut self, lead: &str) -> Result<(), Error> {
+        self.introduced = Some(self.at);
+        let (heading, task) = (view::heading(self.lesson()), view::task(self.lesson(), width()));
+        self.show(&format!("{lead}{heading}{task}\nPress {} to see how the kernel fares as it is.\n", "r".bold()))
     }
 
     fn check(&mut self) -> Result<(), Error> {

@@ -58,6 +58,8 @@ fn each_key_does_what_the_footer_says() {
         terminal.press(key);
         assert_has(&terminal.expect(PAGE_END), &[shown]);
     }
+    terminal.press("r");
+    assert!(!terminal.expect(PAGE_END).contains("You may rely on"), "the task would push the finding off the screen");
     terminal.press("q");
     assert!(terminal.end().success());
 }
