@@ -55,11 +55,12 @@ impl<'a> Stray<'a> {
         let side = if before { "before the start" } else { "past the end" };
         let help = match array.bytes {
             _ if before => "guard the first threads, whose index goes below 0",
-            None => {
-                "the size of an `extern __shared__` array is the launch's third argument, in bytes: `<<<grid, block, bytes>>>`"
+            None if self.scene.launch.shared_bytes == 0 => {
+                "give the launch the array's size: `<<<grid, block, bytes>>>`"
             }
+            None => "check the index, and that the launch's third argument gives the array's size in bytes",
             Some(_) if address::zone(self.address) == Zone::Global => {
-                "a grid usually has more threads than there are elements: check the index against the size, and the size that was allocated"
+                "a grid often has more threads than elements: guard the index, and check the size that was allocated"
             }
             Some(_) => "check the index against the array's size, and that size against the block's",
         };

@@ -112,6 +112,7 @@ fn distinct(addresses: &Row, lanes: LaneMask, unit: u64) -> impl Iterator<Item =
 
 /// A pass serves one word from each bank, so 8-byte accesses go half a warp at a time and 16-byte ones a quarter.
 /// A load takes twice as many lanes at once where each agrees with its neighbour, or each with the next but one.
+/// Lanes that load or store one word share a pass; lanes that update it atomically do not.
 fn bank_conflicts(access: &Access<'_>) -> u64 {
     let Access { party, op, addresses, .. } = *access;
     let unit = u64::from(op.bytes()).clamp(4, 16);
@@ -127,7 +128,11 @@ fn bank_conflicts(access: &Access<'_>) -> u64 {
     let conflicts_from = |first: u32| {
         let mut words = [0u64; BANKS as usize];
         let lanes = party.lanes & (LaneMask::below(first + group) - LaneMask::below(first));
-        distinct(addresses, lanes, unit).for_each(|word| words[(word % columns) as usize] += 1);
+        let count = |word: u64| words[(word % columns) as usize] += 1;
+        match op.effect {
+            Effect::Update(_) => lanes.into_iter().map(|lane| addresses[lane] / unit).for_each(count),
+            _ => distinct(addresses, lanes, unit).for_each(count),
+        }
         words.into_iter().max().unwrap_or(0).saturating_sub(1)
     };
     (0..LANES as u32).step_by(group as usize).map(conflicts_from).sum()

@@ -22,7 +22,9 @@ pub use undefined::undefined_in;
 
 use crate::finding::Finding;
 use crate::sim::kernel::Scope;
-use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Party, Scene, Value};
+use crate::sim::observer::{
+    Access, BlockAt, Events, Fault, Interest, OpTally, Party, Scene, Trouble, Unpublished, Value,
+};
 use crate::sim::{Observer, Program, Unsupported};
 
 /// What to record beside the checks, which are always on.
@@ -113,7 +115,7 @@ impl Events for Analysis {
     fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {
         // A race is more often the cause of an undefined value than its result, so races come first.
         let (races, faults) = (std::mem::take(&mut self.races), std::mem::take(&mut self.faults));
-        for finding in races.into_findings(scene).chain(faults.findings) {
+        for finding in races.findings(scene).into_iter().chain(faults.findings) {
             self.add(Finding { seed: Some(scene.seed), ..finding });
         }
         if let Some(profiler) = &mut self.profiler {
@@ -129,11 +131,11 @@ impl Events for Analysis {
         }
     }
 
-    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
-        self.races.access(scene, access);
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished> {
         if let Some(profiler) = &mut self.profiler {
             profiler.access(access);
         }
+        self.races.access(scene, access)
     }
 
     fn value(&mut self, scene: &Scene<'_>, value: &Value) {
@@ -162,6 +164,9 @@ impl Events for Analysis {
     }
 
     fn fault(&mut self, scene: &Scene<'_>, fault: &Fault) {
+        if let (Some(recorder), Trouble::OutOfBounds { address }) = (&mut self.recorder, &fault.what) {
+            recorder.stray(scene, self.launch, fault.who, *address);
+        }
         self.faults.add(scene, fault);
     }
 }

@@ -1,7 +1,8 @@
 //! Keeps the events that a trace's filter asks for.
 
-use super::naming;
+use super::naming::{self, Array};
 use super::trace::{Action, Event, Touch, Trace, TraceFilter};
+use crate::sim::address::{self, Zone};
 use crate::sim::kernel::{self, Effect};
 use crate::sim::observer::{Party, Region, Scene, Value, Witness};
 
@@ -37,6 +38,14 @@ impl Recorder {
             event.touch =
                 Some(Touch { element, shared, offset, bytes, float: op.ty.is_float(), before, after, defined });
         }
+    }
+
+    /// An access that ran off its array, and so changed nothing and read nothing defined.
+    pub fn stray(&mut self, scene: &Scene<'_>, launch: u32, who: Witness, address: u64) {
+        let Some(array) = Array::near(scene.memory, Some(scene.kernel), address, 1) else { return };
+        let region = if address::zone(address) == Zone::Global { Region::Global } else { Region::Shared };
+        let offset = address.wrapping_sub(array.start);
+        self.value(scene, launch, &Value { who, region, address, offset, before: 0, after: 0, defined: false });
     }
 
     /// Threads have passed a barrier, a `__syncwarp` or a fence.

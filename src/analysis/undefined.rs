@@ -46,9 +46,18 @@ pub(super) fn used(scene: &Scene<'_>, who: Witness, origin: Origin, usage: Usage
 }
 
 fn source(program: &Program, memory: &Memory, origin: Origin) -> Finding {
-    let (finding, label) = match origin.cause {
+    let kernel = program.kernel(origin.kernel as usize).as_ref().ok();
+    let (mut finding, label) = match origin.cause {
+        Cause::Unpublished { address, bytes, written } => {
+            let element = Array::near(memory, kernel, address, bytes.into()).map(|array| array.element(address));
+            let write =
+                kernel.and_then(|kernel| naming::location(program, kernel.ops[written as usize].at, "its first write"));
+            (
+                Finding { locations: write.into_iter().collect(), ..unpublished(element) },
+                "another thread reads it".to_owned(),
+            )
+        }
         Cause::Memory { address, bytes } => {
-            let kernel = program.kernel(origin.kernel as usize).as_ref().ok();
             let element = Array::near(memory, kernel, address, bytes.into()).map(|array| array.element(address));
             (unwritten(element, address::zone(address)), "this reads a value that nobody wrote".to_owned())
         }
@@ -63,7 +72,16 @@ fn source(program: &Program, memory: &Memory, origin: Origin) -> Finding {
             (finding, "on some path, nothing has set this".to_owned())
         }
     };
-    Finding { locations: naming::location(program, origin.at, label).into_iter().collect(), ..finding }
+    finding.locations.splice(..0, naming::location(program, origin.at, label));
+    finding
+}
+
+fn unpublished(element: Option<Element>) -> Finding {
+    let name = element.as_ref().map_or("memory", |element| &element.name);
+    let finding = Finding::error(Kind::DataRace, format!("`{name}` may be read before its first value has arrived"))
+        .note("`volatile` and atomics make one access whole, but do not order it with the signal that follows")
+        .help("call `__threadfence()` between writing the data and signalling that it is there");
+    Finding { element, ..finding }
 }
 
 fn unwritten(element: Option<Element>, zone: Zone) -> Finding {

@@ -21,7 +21,7 @@ pub(crate) trait Events {
     /// A block has taken this seat, and any block that had it before is finished.
     fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt);
     /// Lanes of a warp have touched one stretch of memory.
-    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>);
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished>;
     /// One lane's part in the access that follows, if the observer is interested.
     fn value(&mut self, scene: &Scene<'_>, value: &Value);
     fn fence(&mut self, scene: &Scene<'_>, party: Party, scope: Scope);
@@ -114,8 +114,17 @@ pub(crate) struct Access<'a> {
     pub order: LaneOrder,
     /// For each 4-byte word of the access, the lanes that gave it another value.
     pub changed: [LaneMask; 8],
+    /// The lanes whose atomic or volatile write to global memory was the first that its bytes ever had.
+    pub initialised: LaneMask,
     /// Whether other lanes of this instruction were reported already, for another array.
     pub continued: bool,
+}
+
+/// Lanes that have read a value which hardware need not have given them yet.
+pub(crate) struct Unpublished {
+    pub lanes: LaneMask,
+    /// The write that they read.
+    pub written: Pc,
 }
 
 pub(crate) struct Value {

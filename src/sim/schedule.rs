@@ -18,12 +18,19 @@ pub(super) struct Schedule {
     turn_bits: u64,
     /// Whether the lanes of a warp may drift apart.
     drifts: bool,
+    /// How many more choices are even ones, so that the few instructions of a tiny case get shaken too.
+    eager: u32,
 }
 
 impl Schedule {
     pub fn new(seed: u64) -> Self {
-        let mut schedule =
-            Self { random: Some(seed).filter(|&seed| seed != 0), resident_blocks: 1, turn_bits: 0, drifts: false };
+        let mut schedule = Self {
+            random: Some(seed).filter(|&seed| seed != 0),
+            resident_blocks: 1,
+            turn_bits: 0,
+            drifts: false,
+            eager: 64,
+        };
         if seed != 0 {
             schedule.resident_blocks = 1 + schedule.below(6) as usize;
             schedule.turn_bits = [1, 3, 6, 10][schedule.below(4) as usize];
@@ -65,7 +72,8 @@ impl Schedule {
 
     /// Whether to let lanes run ahead of those that they would reconverge with.
     pub fn runs_ahead(&mut self) -> bool {
-        self.drifts && self.below(8) == 0
+        self.eager = self.eager.saturating_sub(1);
+        self.drifts && self.below(if self.eager > 0 { 2 } else { 8 }) == 0
     }
 
     /// Lanes to leave behind as a turn starts.

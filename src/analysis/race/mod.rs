@@ -8,8 +8,10 @@
 //! this run's locks were taken. Of many threads that touch one byte alike and unordered it remembers a few (see
 //! [`line`]), which can hide a race only where fences, partial `__syncwarp`s or numbered barriers order just those few.
 
+mod advice;
 mod class;
 mod clock;
+mod first_writes;
 mod line;
 mod links;
 mod order;
@@ -20,6 +22,7 @@ mod timeline;
 
 use class::Class;
 use clock::{Clock, Key};
+use first_writes::FirstWrites;
 use line::{Clash, MAX_PEERS};
 use links::Released;
 use order::{Moment, Numbering, View};
@@ -31,7 +34,7 @@ use timeline::Timeline;
 use crate::finding::Finding;
 use crate::sim::kernel::{Scope, Strength};
 use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
-use crate::sim::observer::{Access, BlockAt, Party, Region, Scene};
+use crate::sim::observer::{Access, BlockAt, Party, Region, Scene, Unpublished};
 
 /// How many harmless accesses may wait unchecked: a few megabytes for the launch, and less for each block.
 const GLOBAL_LIST: usize = 1 << 14;
@@ -43,6 +46,7 @@ pub(super) struct Races {
     numbering: Numbering,
     global: Shadow,
     released: Released,
+    first_writes: FirstWrites,
     seats: Vec<Seat>,
     clashes: Vec<Clash>,
     reports: Reports,
@@ -69,8 +73,8 @@ impl Races {
         Self { numbering: Numbering::new(scene.launch.block.count() as u32), ..Self::default() }
     }
 
-    pub fn into_findings(self, scene: &Scene<'_>) -> impl Iterator<Item = Finding> {
-        self.reports.into_findings(scene)
+    pub fn findings(&self, scene: &Scene<'_>) -> Vec<Finding> {
+        self.reports.findings(scene)
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
@@ -82,13 +86,13 @@ impl Races {
         seat.shared.clear();
     }
 
-    pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
+    pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished> {
         let Access { party, op, region, .. } = *access;
         let Seat { timeline, shared } = &mut self.seats[party.block.seat];
         let (shadow, list_limit) = match region {
             Region::Global => (&mut self.global, GLOBAL_LIST),
             Region::Shared => (shared, SHARED_LIST),
-            Region::Local | Region::Other => return,
+            Region::Local | Region::Other => return None,
         };
         let (class, moment) = (Class::of(op, region), Moment::of(timeline, party.warp));
         let base = access.base - access.base % u64::from(LINE_BYTES);
@@ -106,6 +110,8 @@ impl Races {
         let view = View { numbering: self.numbering, moment, finer: is_fine.then_some(timeline) };
         let peers = if scene.kernel.has_fine_ordering { MAX_PEERS } else { 2 };
         shadow.visit(&visit, &Context { base, view, changed: &access.changed, peers }, list_limit, &mut self.clashes);
+        let is_signal = class.is_atomic() && region == Region::Global;
+        let unpublished = if is_signal { self.first_writes.access(access, &view) } else { None };
 
         if !self.clashes.is_empty() {
             self.settle(scene, party);
@@ -113,6 +119,7 @@ impl Races {
         if scene.kernel.has_fences && op.strength != Strength::Plain {
             self.seats[party.block.seat].timeline.hand_over(access, &mut self.released);
         }
+        unpublished
     }
 
     fn settle(&mut self, scene: &Scene<'_>, party: Party) {

@@ -28,7 +28,7 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    fn single(lane: Lane) -> Self {
+    pub fn single(lane: Lane) -> Self {
         Self { origin: lane.index() as i16, stride: 0 }
     }
 

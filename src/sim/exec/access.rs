@@ -6,10 +6,10 @@ use super::window::Window;
 use crate::ptx::Space;
 use crate::sim::Halt;
 use crate::sim::address::SHARED;
-use crate::sim::bytes::Poison;
-use crate::sim::kernel::{Effect, MemoryOp, Op};
+use crate::sim::bytes::{Cause, Poison};
+use crate::sim::kernel::{Effect, MemoryOp, Op, Strength};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
-use crate::sim::observer::{Access, Region, Trouble, Usage, Value};
+use crate::sim::observer::{Access, Region, Trouble, Unpublished, Usage, Value};
 
 vectorised! {
     fn generic_addresses(base: &Row, memory: &MemoryOp) -> Row {
@@ -86,6 +86,8 @@ impl Turn<'_, '_> {
             Effect::Update(_) => self.machine.device.schedule.atomic_order(),
             _ => LaneOrder::ASCENDING,
         };
+        let publishes = memory.strength != Strength::Plain && memory.writes() && region == Region::Global;
+        let initialised = if publishes { self.initialising(strand, transfer, order) } else { LaneMask::NONE };
         let changed = match contended && self.machine.interest.values {
             true => self.transfer_showing_values(strand, transfer, order),
             false => self.transfer(strand, transfer, order),
@@ -98,9 +100,33 @@ impl Turn<'_, '_> {
         }
         self.fuel -= i32::from(contended);
         let base = window.start - window.offset as u64;
-        let access =
-            Access { party: self.party(strand), op: memory, region, addresses, base, order, changed, continued };
-        self.machine.tell(|observer, scene| observer.access(scene, &access));
+        let party = self.party(strand);
+        let access = Access { party, op: memory, region, addresses, base, order, changed, initialised, continued };
+        if let Some(unpublished) = self.machine.tell(|observer, scene| observer.access(scene, &access)) {
+            self.distrust(strand, transfer, &unpublished);
+        }
+    }
+
+    /// The lanes that are about to be the first to write their bytes.
+    fn initialising(&mut self, strand: &Strand, transfer: &Transfer<'_>, order: LaneOrder) -> LaneMask {
+        let (bytes, positions) = (self.bytes(transfer.window.store), transfer.positions);
+        let mut first = LaneMask::NONE;
+        for lane in strand.lanes.in_order(order).filter(|&lane| bytes.defined[positions[lane] as usize] == 0) {
+            if first.into_iter().all(|earlier| positions[earlier] != positions[lane]) {
+                first |= LaneMask::only(lane);
+            }
+        }
+        first
+    }
+
+    #[cold]
+    fn distrust(&mut self, strand: &Strand, transfer: &Transfer<'_>, &Unpublished { lanes, written }: &Unpublished) {
+        let ty = transfer.memory.ty;
+        for lane in lanes {
+            let cause = Cause::Unpublished { address: transfer.addresses[lane], bytes: ty.bytes() as u8, written };
+            let poison = Poison { bits: ty.mask(), origin: self.origin_here(strand, cause) };
+            transfer.op.dst.iter().for_each(|&slot| self.warp.frames[strand.frame].poisons.set(slot, lane, poison));
+        }
     }
 
     /// Goes a lane at a time, to show the observer the values before and after each.

@@ -132,10 +132,10 @@ impl Job<'_> {
 
 impl Machine<'_> {
     #[inline]
-    fn tell(&mut self, event: impl FnOnce(&mut dyn Observer, &Scene<'_>)) {
+    fn tell<T>(&mut self, event: impl FnOnce(&mut dyn Observer, &Scene<'_>) -> T) -> T {
         let Job { program, kernel, kernel_index, launch, .. } = self.job;
         let (seed, step) = (self.device.seed, self.device.steps);
-        event(self.observer, &Scene { program, kernel, kernel_index, launch, memory: self.memory, seed, step });
+        event(self.observer, &Scene { program, kernel, kernel_index, launch, memory: self.memory, seed, step })
     }
 
     #[cold]
