@@ -6,6 +6,7 @@ mod authoring;
 mod lessons;
 mod limits;
 mod mishaps;
+mod races;
 mod solutions;
 mod stories;
 mod toolchain;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::sim::lanes::{LANES, Lane};
 use crate::sim::scramble;
 
-/// A moment in one block. It moves on whenever threads of that block synchronise.
+/// A moment in one block. It moves on whenever threads of that block synchronise or write atomically.
 pub(super) type Time = u32;
 
 /// For each lane of a warp, the time before which its accesses are known.
@@ -23,7 +23,7 @@ pub(super) struct WarpId(pub u32);
 pub(super) enum Key {
     Block(u32),
     Warp(WarpId),
-    /// Only a warp's atomics on the eight bytes around this address.
+    /// Only a warp's atomics on the 4-byte word around this address.
     Atomics(WarpId, u64),
 }
 
@@ -32,7 +32,7 @@ impl Key {
         scramble(match self {
             Self::Block(block) => u64::from(block) | 1 << 32,
             Self::Warp(warp) => warp.0.into(),
-            Self::Atomics(warp, address) => scramble(address / 8) ^ u64::from(warp.0),
+            Self::Atomics(warp, address) => scramble(address / 4) ^ u64::from(warp.0),
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The history of one 64-byte line: checks a new record against it, and keeps only what later checks need.
 //!
 //! A record replaces those of its class that are ordered before it, since whatever races with them races with it too.
-//! Of records that are not ordered with each other, a few are kept, always including the two farthest apart. Barriers
-//! and `__syncwarp` order whole groups, so whatever comes after those two comes after all.
+//! Of records that are not ordered with each other, a few are kept, as far apart as can be. Barriers
+//! and `__syncwarp` order whole groups, so whatever comes after the farthest two comes after all.
 
 use smallvec::SmallVec;
 
@@ -82,7 +82,8 @@ impl Line {
             (emptied, twin) = (true, None);
         }
         if crowded[arrival.peers - 1] != 0 {
-            emptied |= self.thin_out(&mut new, crowded[arrival.peers - 1], view);
+            self.thin_out(&mut new, crowded[arrival.peers - 1], view);
+            emptied |= new.bytes & crowded[arrival.peers - 1] != 0;
         }
         match twin {
             Some(index) => self.0[index].bytes |= new.bytes,
@@ -107,28 +108,27 @@ impl Line {
         }
     }
 
-    /// Where bytes have all the peers that they may, `new` takes a place only if it is outside their group.
-    fn thin_out(&mut self, new: &mut Record, mut crowded: u64, view: &View<'_>) -> bool {
-        let mut emptied = false;
-        for index in 0..self.0.len() {
-            let first = self.0[index];
-            let bytes = first.bytes & crowded;
-            if first.class != new.class || bytes == 0 {
-                continue;
-            }
-            let distance = |other: &Record| view.numbering.distance(first.warp, other.warp);
-            let as_far =
-                self.0[index + 1..].iter().filter(|peer| peer.class == new.class && distance(peer) >= distance(new));
-            let covered = as_far.fold(0, |all, peer| all | peer.bytes) & bytes;
-            new.bytes &= !covered;
-            self.0[index].bytes &= !bytes | covered;
-            emptied |= self.0[index].bytes == 0;
-            crowded &= !bytes;
-            if crowded == 0 {
-                break;
+    /// Where bytes have all the peers that they may, `new` takes the place of one that has a closer neighbour among
+    /// them than it has itself. Elsewhere it is dropped.
+    fn thin_out(&mut self, new: &mut Record, mut crowded: u64, view: &View<'_>) {
+        for limit in [Distance::SameWarp, Distance::SameBlock] {
+            let near = |record: &Record, others: &[Record]| {
+                let is_near = |peer: &&Record| {
+                    peer.class == new.class && view.numbering.distance(record.warp, peer.warp) <= limit
+                };
+                others.iter().filter(is_near).fold(0, |all, peer| all | peer.bytes)
+            };
+            let mut open = crowded & !near(new, &self.0);
+            for index in 0..self.0.len() {
+                let old = self.0[index];
+                if old.class == new.class && old.bytes & open != 0 {
+                    let freed = old.bytes & open & near(&old, &self.0[index + 1..]);
+                    self.0[index].bytes &= !freed;
+                    (open, crowded) = (open & !freed, crowded & !freed);
+                }
             }
         }
-        emptied
+        new.bytes &= !crowded;
     }
 }
 
@@ -137,7 +137,7 @@ impl Line {
 fn compare(old: &Record, arrival: &Arrival, view: &View<'_>, clashes: &mut Vec<Clash>) -> u64 {
     let Arrival { record: new, line, changed, observes, .. } = *arrival;
     let hazard = old.class.hazard(new.class, view.numbering.distance(old.warp, new.warp) != Distance::OtherBlock);
-    let sees = observes && !new.class.writes() && old.class.is_atomic_write();
+    let sees = observes && old.class != new.class && old.class.is_atomic_write();
     if hazard.is_none() && !sees && old.class != new.class {
         return 0;
     }
@@ -155,5 +155,6 @@ fn compare(old: &Record, arrival: &Arrival, view: &View<'_>, clashes: &mut Vec<C
     } else if sees {
         clash(loose.unordered | loose.unacquired, None);
     }
-    loose.unordered
+    // Where a missing acquire has been warned of, it need not be found again.
+    loose.unordered | if hazard.is_some() { 0 } else { loose.unacquired }
 }

@@ -51,34 +51,62 @@ impl Links {
     }
 }
 
-/// What has been released through each 4-byte word.
+/// What has been released through each 4-byte word of one memory space.
 #[derive(Default)]
-pub(super) struct Released(FxHashMap<u64, Clock>);
+pub(super) struct Released(FxHashMap<u64, Chain>);
+
+/// The releases since the last store to a word.
+#[derive(Default)]
+struct Chain {
+    far: Clock,
+    /// By the block that released it.
+    near: FxHashMap<u32, Clock>,
+}
+
+/// An atomic or volatile access, as far as releases go.
+#[derive(Clone, Copy)]
+pub(super) struct Signal {
+    pub address: u64,
+    pub bytes: u32,
+    pub block: u32,
+    pub scope: Scope,
+}
 
 impl Released {
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
-    pub fn at(&self, address: u64, bytes: u32) -> Clock {
-        let mut all = Clock::default();
-        words(address, bytes).filter_map(|word| self.0.get(&word)).for_each(|clock| all.join(clock));
-        all
+    pub fn read(&self, signal: Signal) -> Scoped {
+        let mut found = Scoped::default();
+        for chain in signal.words().filter_map(|word| self.0.get(&word)) {
+            chain.near.get(&signal.block).into_iter().for_each(|near| found.near.join(near));
+            if signal.scope == Scope::Device {
+                found.far.join(&chain.far);
+            }
+        }
+        found
     }
 
-    /// A read-modify-write continues the chain of releases. So does a store of part of a word, for the other parts.
-    pub fn write(&mut self, address: u64, bytes: u32, clock: &Clock, continues: bool) {
-        for word in words(address, bytes) {
-            if !continues && bytes >= 4 {
+    /// A read-modify-write `continues` the chain. So does a store of part of a word, for the sake of the other parts.
+    pub fn write(&mut self, signal: Signal, given: &Scoped, continues: bool) {
+        for word in signal.words() {
+            if !continues && signal.bytes >= 4 {
                 self.0.remove(&word);
             }
-            if !clock.is_empty() {
-                self.0.entry(word).or_default().join(clock);
+            if !given.near.is_empty() {
+                let chain = self.0.entry(word).or_default();
+                chain.near.entry(signal.block).or_default().join(&given.near);
+                if signal.scope == Scope::Device {
+                    chain.far.join(&given.far);
+                }
             }
         }
     }
 }
 
-fn words(address: u64, bytes: u32) -> std::ops::Range<u64> {
-    address / 4..(address + u64::from(bytes)).div_ceil(4)
+impl Signal {
+    fn words(self) -> std::ops::Range<u64> {
+        self.address / 4..(self.address + u64::from(self.bytes)).div_ceil(4)
+    }
 }

@@ -7,6 +7,7 @@
 //! It never reports two accesses that are ordered. It sees only the paths that this run took and the order in which
 //! this run's locks were taken. Of many threads that touch one byte alike and unordered it remembers a few (see
 //! [`line`]), which can hide a race only where fences, partial `__syncwarp`s or numbered barriers order just those few.
+//! And two atomics whose scopes do not match go unreported if a third, which matches both, has replaced the first.
 
 mod advice;
 mod class;
@@ -56,6 +57,7 @@ pub(super) struct Races {
 struct Seat {
     timeline: Timeline,
     shared: Shadow,
+    released: Released,
 }
 
 vectorised! {
@@ -84,17 +86,23 @@ impl Races {
         let seat = &mut self.seats[block.seat];
         seat.timeline.start(block.id.0, self.numbering.first_warp(block.id.0), scene.launch.block.count() as u32);
         seat.shared.clear();
+        seat.released.clear();
     }
 
     pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished> {
         let Access { party, op, region, .. } = *access;
-        let Seat { timeline, shared } = &mut self.seats[party.block.seat];
+        let Seat { timeline, shared, .. } = &mut self.seats[party.block.seat];
         let (shadow, list_limit) = match region {
             Region::Global => (&mut self.global, GLOBAL_LIST),
             Region::Shared => (shared, SHARED_LIST),
             Region::Local | Region::Other => return None,
         };
-        let (class, moment) = (Class::of(op, region), Moment::of(timeline, party.warp));
+        let class = Class::of(op, region);
+        if class.is_atomic_write() {
+            // Whoever observes an atomic must not take the thread's next one for seen too.
+            timeline.tick();
+        }
+        let moment = Moment::of(timeline, party.warp);
         let base = access.base - access.base % u64::from(LINE_BYTES);
         let visit = Visit {
             offsets: offsets_from(base, access.addresses),
@@ -117,7 +125,8 @@ impl Races {
             self.settle(scene, party);
         }
         if scene.kernel.has_fences && op.strength != Strength::Plain {
-            self.seats[party.block.seat].timeline.hand_over(access, &mut self.released);
+            let Seat { timeline, released, .. } = &mut self.seats[party.block.seat];
+            timeline.hand_over(access, if region == Region::Global { &mut self.released } else { released });
         }
         unpublished
     }

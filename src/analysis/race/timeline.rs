@@ -1,14 +1,14 @@
 //! Everything that orders the threads of one running block: its barriers, its `__syncwarp`s, and its links.
 
 use super::clock::{Clock, Key, Time, Times, WarpId};
-use super::links::{Links, Released, Scoped};
+use super::links::{Links, Released, Scoped, Signal};
 use crate::sim::kernel::{Effect, Scope, Strength};
 use crate::sim::lanes::{LANES, Lane, LaneMask};
-use crate::sim::observer::{Access, Party, Region};
+use crate::sim::observer::{Access, Party};
 
 #[derive(Default)]
 pub(super) struct Timeline {
-    pub block: u32,
+    block: u32,
     first_warp: u32,
     threads: u32,
     pub now: Time,
@@ -17,8 +17,6 @@ pub(super) struct Timeline {
     pub warps: Vec<WarpLine>,
     /// Only once the block has a link.
     pub ties: Option<Box<Ties>>,
-    /// What threads of this block have released to each other.
-    released: Released,
 }
 
 #[derive(Clone, Default)]
@@ -60,14 +58,13 @@ impl Timeline {
         (self.now, self.since, self.ties) = (0, 0, None);
         self.warps.clear();
         self.warps.resize(threads.div_ceil(LANES as u32) as usize, WarpLine::default());
-        self.released.clear();
     }
 
     pub fn warp_id(&self, warp: u32) -> WarpId {
         WarpId(self.first_warp + warp)
     }
 
-    fn tick(&mut self) -> Time {
+    pub fn tick(&mut self) -> Time {
         self.now = self.now.saturating_add(1);
         self.now
     }
@@ -132,16 +129,14 @@ impl Timeline {
         }
     }
 
-    /// The acquire and release of an atomic or volatile access. `far` is what has been released across blocks.
-    pub fn hand_over(&mut self, access: &Access<'_>, far: &mut Released) {
-        let (op, warp, bytes) = (access.op, access.party.warp, access.op.bytes());
+    /// The acquire and release of an atomic or volatile access.
+    pub fn hand_over(&mut self, access: &Access<'_>, released: &mut Released) {
+        let (op, warp) = (access.op, access.party.warp);
         let scope = if let Strength::Atomic(scope) = op.strength { scope } else { Scope::Device };
-        let reaches_far = scope == Scope::Device && access.region == Region::Global;
         for lane in access.party.lanes.in_order(access.order) {
-            let address = access.addresses[lane];
+            let signal = Signal { address: access.addresses[lane], bytes: op.bytes(), block: self.block, scope };
             if op.observed || op.acquires {
-                let far = if reaches_far { far.at(address, bytes) } else { Clock::default() };
-                let found = Scoped { near: self.released.at(address, bytes), far };
+                let found = released.read(signal);
                 match (found.near.is_empty() && found.far.is_empty(), op.acquires) {
                     (true, _) => {}
                     (false, true) => found.acquire_into(&mut self.links(warp, lane).known, scope),
@@ -150,11 +145,7 @@ impl Timeline {
             }
             if op.writes() {
                 let given = self.given_by(warp, lane, op.releases.then_some(scope));
-                let continues = matches!(op.effect, Effect::Update(_));
-                self.released.write(address, bytes, &given.near, continues);
-                if reaches_far {
-                    far.write(address, bytes, &given.far, continues);
-                }
+                released.write(signal, &given, matches!(op.effect, Effect::Update(_)));
             }
         }
     }
