@@ -3,7 +3,7 @@
 use super::naming::{self, Array};
 use crate::finding::{Finding, Kind};
 use crate::sim::address::{self, Zone};
-use crate::sim::kernel::{Action, Effect};
+use crate::sim::kernel::Effect;
 use crate::sim::memory::Owner;
 use crate::sim::observer::{Scene, Witness};
 
@@ -19,8 +19,8 @@ pub(super) struct Stray<'a> {
 
 impl<'a> Stray<'a> {
     pub fn new(scene: &'a Scene<'a>, who: Witness, address: u64) -> Self {
-        let (verb, bytes, size) = match &scene.kernel.ops[who.pc as usize].action {
-            Action::Memory(op) => {
+        let (verb, bytes, size) = match scene.kernel.memory_op(who.pc) {
+            Some(op) => {
                 let verb = match op.effect {
                     Effect::Load => "read",
                     Effect::Store => "write",
@@ -28,7 +28,7 @@ impl<'a> Stray<'a> {
                 };
                 (verb, op.bytes(), op.ty.bytes())
             }
-            _ => ("read", 1, 1),
+            None => ("read", 1, 1),
         };
         Self { scene, who, address, verb, bytes, array: Array::near(scene.memory, Some(scene.kernel), address, size) }
     }

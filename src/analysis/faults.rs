@@ -14,7 +14,8 @@ use crate::sim::{Program, Unsupported};
 
 #[derive(Default)]
 pub(super) struct Faults {
-    pub findings: Vec<Finding>,
+    /// Each with its precedence.
+    findings: Vec<(Precedence, Finding)>,
     /// By what happened, where, and the other line involved.
     known: FxHashMap<(Discriminant<Trouble>, Pc, Option<SourceLine>), usize>,
 }
@@ -32,10 +33,32 @@ impl Faults {
             *self.known.entry((std::mem::discriminant(&fault.what), fault.who.pc, other)).or_insert_with(|| {
                 let mut finding = Finding { count: 0, ..describe(scene, fault) };
                 finding.threads.insert(0, fault.who.thread);
-                self.findings.push(finding);
+                self.findings.push((precedence(scene, fault), finding));
                 self.findings.len() - 1
             });
-        self.findings[index].count += 1;
+        self.findings[index].1.count += 1;
+    }
+
+    pub fn into_findings(mut self) -> impl Iterator<Item = Finding> {
+        self.findings.sort_by_key(|&(precedence, _)| precedence);
+        self.findings.into_iter().map(|(_, finding)| finding)
+    }
+}
+
+/// What a reader should see first. Of the faults of one kind on one line, only the first is shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    StrayWrite,
+    Other,
+    /// Often the result of another fault.
+    Undefined,
+}
+
+fn precedence(scene: &Scene<'_>, fault: &Fault) -> Precedence {
+    match (&fault.what, scene.kernel.memory_op(fault.who.pc)) {
+        (Trouble::OutOfBounds { .. }, Some(op)) if op.writes() => Precedence::StrayWrite,
+        (Trouble::Poisoned { .. }, _) => Precedence::Undefined,
+        _ => Precedence::Other,
     }
 }
 
@@ -106,6 +129,13 @@ fn describe(scene: &Scene<'_>, Fault { who, what }: &Fault) -> Finding {
             let finding =
                 Finding::error(Kind::OverBudget, format!("the kernel prints more than the limit of {bytes} bytes"));
             alone(finding.help("print from one thread only, or not at all"), "prints here")
+        }
+        Trouble::ThreadMemoryLimit { bytes } => {
+            let message = format!("the running threads' local memory is over the limit of {} MiB", bytes >> 20);
+            alone(
+                Finding::error(Kind::OverBudget, message).help("use smaller local arrays, or less recursion"),
+                "needs it here",
+            )
         }
         Trouble::CallDepthLimit { depth } => {
             let finding =

@@ -115,7 +115,7 @@ impl Events for Analysis {
     fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {
         // A race is more often the cause of an undefined value than its result, so races come first.
         let (races, faults) = (std::mem::take(&mut self.races), std::mem::take(&mut self.faults));
-        for finding in races.findings(scene).into_iter().chain(faults.findings) {
+        for finding in races.findings(scene).into_iter().chain(faults.into_findings()) {
             self.add(Finding { seed: Some(scene.seed), ..finding });
         }
         if let Some(profiler) = &mut self.profiler {
@@ -145,7 +145,9 @@ impl Events for Analysis {
     }
 
     fn fence(&mut self, scene: &Scene<'_>, party: Party, scope: Scope) {
-        self.races.fence(party, scope);
+        if scene.kernel.has_fences {
+            self.races.fence(party, scope);
+        }
         self.passed(scene, &[party], Action::Fence);
     }
 

@@ -3,7 +3,7 @@
 use super::naming::{self, Array};
 use super::trace::{Action, Event, Touch, Trace, TraceFilter};
 use crate::sim::address::{self, Zone};
-use crate::sim::kernel::{self, Effect};
+use crate::sim::kernel::Effect;
 use crate::sim::observer::{Party, Region, Scene, Value, Witness};
 
 pub(super) struct Recorder {
@@ -23,7 +23,7 @@ impl Recorder {
 
     pub fn value(&mut self, scene: &Scene<'_>, launch: u32, value: &Value) {
         let Value { who, region, address, offset, before, after, defined } = *value;
-        let kernel::Action::Memory(op) = &scene.kernel.ops[who.pc as usize].action else { return };
+        let Some(op) = scene.kernel.memory_op(who.pc) else { return };
         let (wanted, bytes) = (&self.filter.addresses, op.ty.bytes());
         if !wanted.is_empty() && !wanted.iter().any(|wanted| (address..address + u64::from(bytes)).contains(wanted)) {
             return;

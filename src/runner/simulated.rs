@@ -86,6 +86,7 @@ impl Runner<'_> {
             steps_per_launch: steps,
             // As much again as the buffers may take, for the kernel's own `__device__` arrays.
             memory_bytes: 2 * MAX_SIMULATED_BYTES,
+            thread_bytes: 2 * MAX_SIMULATED_BYTES,
             output_bytes: MAX_OUTPUT_BYTES,
             ..Limits::default()
         };

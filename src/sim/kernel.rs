@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use super::address::Area;
 use super::alu::Compute;
-use super::lanes::Row;
+use super::lanes::{LANES, Row};
 use crate::ptx::{SourceLine, Space, Type};
 
 /// An index into [`Kernel::ops`].
@@ -22,12 +22,18 @@ pub(crate) struct Kernel {
     pub static_shared_bytes: u32,
     /// Where each parameter lies.
     pub(super) params: Vec<Range<usize>>,
-    /// Whether it has a fence, a release or an acquire.
+    /// Whether it has a fence, a release or an acquire, and an atomic or volatile write to carry that.
     pub has_fences: bool,
     /// Whether it orders threads in any way but whole blocks and whole warps.
     pub has_fine_ordering: bool,
     /// Whether it has a read with which it may wait for another thread.
     pub has_polling: bool,
+}
+
+impl Kernel {
+    pub fn memory_op(&self, pc: Pc) -> Option<&MemoryOp> {
+        if let Action::Memory(op) = &self.ops[pc as usize].action { Some(op) } else { None }
+    }
 }
 
 /// The kernel or a device function.
@@ -42,6 +48,13 @@ pub(super) struct Routine {
     /// A thread's bytes in each [`Area`].
     pub frame_bytes: [usize; 2],
     pub passing: Passing,
+}
+
+impl Routine {
+    /// What it takes to simulate one warp's call of it: each byte of a frame has another that says if it is defined.
+    pub fn footprint(&self) -> u64 {
+        (self.registers * size_of::<Row>() + self.frame_bytes.iter().sum::<usize>() * 2 * LANES) as u64
+    }
 }
 
 /// Where arguments and the result lie in [`Area::Params`].

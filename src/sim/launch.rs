@@ -62,6 +62,8 @@ pub struct Limits {
     pub steps_per_launch: u64,
     /// Bytes of device memory allocated at once.
     pub memory_bytes: u64,
+    /// Bytes that the simulator spends on running threads' registers and local arrays, and as many again on calls.
+    pub thread_bytes: u64,
     /// Bytes of `printf` output that the caller has not yet taken.
     pub output_bytes: usize,
     /// Nested device function calls.
@@ -74,6 +76,7 @@ impl Default for Limits {
             steps_per_block: 400_000_000,
             steps_per_launch: u64::MAX,
             memory_bytes: 4 << 30,
+            thread_bytes: 2 << 30,
             output_bytes: 64 << 20,
             call_depth: 1024,
         }
@@ -121,7 +124,7 @@ pub enum Halt {
     /// Nothing could make progress, or a budget of steps ran out.
     #[error("the kernel did not finish")]
     Hang,
-    /// The limit on output or on call depth was passed.
+    /// The limit on output, on call depth or on the threads' memory was passed.
     #[error("the kernel passed a limit of the simulator")]
     OverLimit,
     /// The kernel needs something that the simulator lacks: there is no verdict.

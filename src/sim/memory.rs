@@ -6,6 +6,9 @@ use super::address::{GlobalZones, Placement};
 use super::bytes::{Bytes, Origin, Storage};
 use super::{Address, Extent};
 
+/// The race analysis keeps offsets in 32 bits.
+const MAX_ALLOCATION_BYTES: u64 = 1 << 32;
+
 /// How findings name an allocation.
 #[derive(Clone, Debug, Default)]
 pub struct Label {
@@ -104,6 +107,9 @@ impl Memory {
     }
 
     fn check_room(&self, bytes: u64) -> Result<(), MemoryError> {
+        if bytes > MAX_ALLOCATION_BYTES {
+            return Err(MemoryError::Exhausted { requested: bytes, limit: MAX_ALLOCATION_BYTES });
+        }
         if bytes > self.limit - self.used {
             return Err(MemoryError::Exhausted { requested: bytes, limit: self.limit });
         }

@@ -190,6 +190,9 @@ pub(crate) enum Trouble {
     OutputLimit {
         bytes: usize,
     },
+    ThreadMemoryLimit {
+        bytes: u64,
+    },
     CallDepthLimit {
         depth: u32,
     },

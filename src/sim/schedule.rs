@@ -29,7 +29,7 @@ impl Schedule {
             resident_blocks: 1,
             turn_bits: 0,
             drifts: false,
-            eager: 64,
+            eager: 200,
         };
         if seed != 0 {
             schedule.resident_blocks = 1 + schedule.below(6) as usize;
@@ -66,7 +66,7 @@ impl Schedule {
         if self.random.is_none() {
             return 4096;
         }
-        let bits = self.below(self.turn_bits + 1);
+        let bits = self.below(if self.drifts && self.eager > 0 { 2 } else { self.turn_bits } + 1);
         1 + self.below(1 << bits) as i32
     }
 

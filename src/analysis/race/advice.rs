@@ -4,7 +4,7 @@ use super::class::{Class, Hazard};
 use super::order::Distance;
 use crate::analysis::naming;
 use crate::finding::{Element, Finding, Kind};
-use crate::sim::kernel::{Action, Effect, MemoryOp, Pc, Strength};
+use crate::sim::kernel::{Effect, Pc, Strength};
 use crate::sim::observer::{Scene, Witness};
 
 pub(super) struct Example {
@@ -19,10 +19,6 @@ pub(super) struct Example {
 pub(super) struct Side {
     pub who: Witness,
     pub class: Class,
-}
-
-pub(super) fn memory_op<'a>(scene: &Scene<'a>, pc: Pc) -> Option<&'a MemoryOp> {
-    if let Action::Memory(op) = &scene.kernel.ops[pc as usize].action { Some(op) } else { None }
 }
 
 /// The file and line, without the column.
@@ -44,7 +40,7 @@ impl Example {
             }
         };
         let place = |side: Side| {
-            let verb = match memory_op(scene, side.who.pc).map(|op| &op.effect) {
+            let verb = match scene.kernel.memory_op(side.who.pc).map(|op| &op.effect) {
                 Some(Effect::Update(_)) => "updates it atomically",
                 _ if side.class.writes() => "writes it",
                 _ => "reads it",
@@ -63,7 +59,8 @@ impl Example {
     }
 
     fn relation(&self, scene: &Scene<'_>) -> &'static str {
-        let volatile = |side: Side| memory_op(scene, side.who.pc).is_some_and(|op| op.strength == Strength::Volatile);
+        let volatile =
+            |side: Side| scene.kernel.memory_op(side.who.pc).is_some_and(|op| op.strength == Strength::Volatile);
         match (self.hazard, self.distance) {
             (Hazard::Unacquired, _) => {
                 "the first thread fenced and signalled, and an atomic of the second saw the signal"
@@ -86,8 +83,10 @@ impl Example {
             (Hazard::Guard, _) => "harmless if a stale value costs only a needless atomic; a `volatile` read says so",
             (Hazard::SameValue, _) => "harmless while nobody reads it meanwhile; to be strict, let one thread write it",
             (Hazard::Unacquired, _) => "call `__threadfence()` after seeing the signal, or a stale value may be read",
-            (_, Distance::OtherBlock) if mixed => "make both atomic, or move the plain access to another launch",
-            _ if mixed => "make both atomic, or put `__syncthreads()` between the two",
+            (_, Distance::OtherBlock) if mixed => {
+                "move one to a later launch; if their order is of no matter, make both atomic"
+            }
+            _ if mixed => "put `__syncthreads()` between the two; if their order is of no matter, make both atomic",
             (_, Distance::OtherBlock) if scene.kernel.has_polling => {
                 "a flag or a lock orders data only with `__threadfence()` before it is set and after it is seen"
             }
@@ -98,7 +97,9 @@ impl Example {
                 "if both are to update it, use an atomic; if one is to follow the other, put `__syncthreads()` between"
             }
             (_, Distance::SameBlock) => "put `__syncthreads()` between the two, where the whole block reaches it",
-            (_, Distance::SameWarp) => "put `__syncwarp()` or `__syncthreads()` between the two",
+            (_, Distance::SameWarp) => {
+                "put `__syncthreads()` between the two, or `__syncwarp()` if they always share a warp"
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::advice::{Example, Side, line_of, memory_op};
+use super::advice::{Example, Side, line_of};
 use super::class::{Class, Hazard};
 use super::line::Clash;
 use super::order::{Distance, Numbering};
@@ -46,7 +46,7 @@ impl Reports {
             Side { who: Witness { pc: record.pc, thread }, class: record.class }
         };
         let example = || {
-            let size = memory_op(scene, new.pc).map_or(1, |op| op.ty.bytes());
+            let size = scene.kernel.memory_op(new.pc).map_or(1, |op| op.ty.bytes());
             let element = naming::element(scene, clash.line + u64::from(piece.trailing_zeros()), size);
             Example { hazard, distance, earlier: side(old, theirs), later: side(new, ours), element }
         };

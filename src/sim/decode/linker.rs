@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, Unsupported, idioms, layout, registers};
+use super::{Lowering, Unsupported, idioms, layout, registers, survey};
 use crate::ptx::{Initial, Operand, SourceLine, Variable};
 use crate::sim::address::{self, MAX_SHARED_ARRAYS};
-use crate::sim::kernel::{Action, Collective, Constant, Kernel, Op, Pc, Routine, SharedArray, Slot};
+use crate::sim::kernel::{Action, Constant, Kernel, Op, Pc, Routine, SharedArray, Slot};
 use crate::sim::program::{Symbol, source_name};
 use crate::sim::{MAX_SHARED_BYTES, Program};
 
@@ -39,45 +39,19 @@ impl<'a> Linker<'a> {
             self.append(ops, routine);
         }
         self.place_dynamic_shared();
-        if !self.kernel.has_polling {
-            // A loop with a call was assumed to poll, and no callee turned out to.
-            for op in &mut self.kernel.ops {
-                if let Action::Branch { polls, .. } = &mut op.action {
-                    *polls = false;
-                }
-            }
-        }
+        survey::mark(&mut self.kernel);
         Ok(self.kernel)
     }
 
     fn append(&mut self, mut ops: Vec<Op>, routine: Routine) {
-        let kernel = &mut self.kernel;
-        let entry = kernel.ops.len() as Pc;
+        let entry = self.kernel.ops.len() as Pc;
         for op in &mut ops {
-            let fence = match &mut op.action {
-                Action::Branch { target, .. } => {
-                    *target += entry;
-                    false
-                }
-                Action::Memory(memory) => {
-                    kernel.has_polling |= memory.polls();
-                    memory.acquires || memory.releases
-                }
-                other => matches!(other, Action::Fence(_)),
-            };
-            let whole_warp = |slot: Slot| {
-                !slot.is_register()
-                    && matches!(kernel.constants[slot.index()], Constant::Bits(mask) if mask as u32 == u32::MAX)
-            };
-            kernel.has_fences |= fence;
-            kernel.has_fine_ordering |= match op.action {
-                Action::Collective(Collective::Sync) => !whole_warp(op.src[0]),
-                Action::Barrier(_) => op.src[1] != Slot::ZERO,
-                _ => fence,
-            };
+            if let Action::Branch { target, .. } = &mut op.action {
+                *target += entry;
+            }
         }
-        kernel.ops.append(&mut ops);
-        kernel.routines.push(Routine { entry, ..routine });
+        self.kernel.ops.append(&mut ops);
+        self.kernel.routines.push(Routine { entry, ..routine });
     }
 
     pub fn constant(&mut self, constant: Constant) -> Slot {

@@ -11,6 +11,7 @@ mod lowering;
 mod memory;
 mod operands;
 mod registers;
+mod survey;
 mod warp;
 
 pub(super) use lowering::Lowering;

@@ -60,6 +60,12 @@ impl Turn<'_, '_> {
             self.warp.frames.push(Frame::default());
             self.warp.frames.len() - 1
         });
+        let growth = job.kernel.routines[routine].footprint().saturating_sub(self.warp.frames[id].held);
+        self.warp.frames[id].held += growth;
+        self.machine.call_bytes += growth;
+        if self.machine.call_bytes > self.machine.device.limits.thread_bytes {
+            return Err(self.machine.out_of_thread_memory(self.party(&strand).witness()));
+        }
         let caller = Caller { frame: strand.frame, pc: strand.pc, depth, stack_bytes };
         self.warp.frames[id].enter(&job, routine, strand.lanes, Some(caller));
         let routine = &job.kernel.routines[routine];

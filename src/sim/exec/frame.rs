@@ -21,6 +21,8 @@ pub(super) struct Frame {
     pub depth: u32,
     /// The lanes that have not returned from it.
     pub lanes: LaneMask,
+    /// The largest footprint of the calls that have used it.
+    pub held: u64,
 }
 
 #[derive(Clone, Copy)]

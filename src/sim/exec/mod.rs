@@ -23,9 +23,12 @@ use super::lanes::{LANES, Row};
 use super::observer::{BlockAt, BlockId, Fault, Hang, Interest, OpTally, Scene, Trouble, Witness};
 use super::schedule::Schedule;
 use super::{Dim3, Halt, Launch, Limits, Memory, Observer, Program};
+use crate::finding::Thread;
 
-/// As many warps as a large GPU runs at once. A kernel that waits for blocks beyond these hangs there too.
-const MAX_RESIDENT_WARPS: usize = MULTIPROCESSORS as usize * 64;
+/// What one multiprocessor of a large GPU holds at once. A kernel that waits for blocks beyond these hangs there too.
+const RESIDENT_WARPS: usize = 64;
+const RESIDENT_BLOCKS: usize = 32;
+const RESIDENT_SHARED_BYTES: usize = 228 << 10;
 /// If no block finishes for this many steps in a kernel that polls, it may be waiting for blocks that have not started.
 const PATIENCE: u64 = 1 << 22;
 
@@ -65,6 +68,8 @@ struct Machine<'a> {
     changes: u64,
     /// How often a polling loop has given way since the last change.
     idle_polls: usize,
+    /// The footprint of the frames that calls have added.
+    call_bytes: u64,
     started_at: u64,
     /// The step at which memory last changed, or a block last finished.
     progressed_at: u64,
@@ -87,6 +92,7 @@ pub(super) fn run(
         tallies: vec![OpTally::default(); if interest.tallies { job.kernel.ops.len() } else { 0 }],
         changes: 0,
         idle_polls: 0,
+        call_bytes: 0,
         started_at: device.steps,
         progressed_at: device.steps,
         job,
@@ -155,10 +161,27 @@ impl Machine<'_> {
         self.progressed_at = self.device.steps;
     }
 
+    fn out_of_thread_memory(&mut self, who: Witness) -> Halt {
+        self.fault(who, Trouble::ThreadMemoryLimit { bytes: self.device.limits.thread_bytes });
+        Halt::OverLimit
+    }
+
+    /// How many blocks can run at once.
+    fn room(&mut self) -> Result<usize, Halt> {
+        let warps = self.thread_indices.len();
+        let each =
+            RESIDENT_BLOCKS.min(RESIDENT_WARPS / warps).min(RESIDENT_SHARED_BYTES / self.job.shared_bytes().max(1));
+        match self.device.limits.thread_bytes / (self.job.kernel.routines[0].footprint() * warps as u64).max(1) {
+            0 => Err(self.out_of_thread_memory(Witness { pc: 0, thread: Thread { block: 0, thread: 0 } })),
+            affordable => Ok((each * MULTIPROCESSORS as usize).min(affordable as usize)),
+        }
+    }
+
     /// Few blocks run at once, which keeps them in the cache. More are let in only while those wait for others.
     fn run_grid(&mut self) -> Result<(), Halt> {
         let (total, warps) = (self.job.launch.grid.count(), self.thread_indices.len());
-        let (fewest, most) = (self.device.schedule.resident_blocks, MAX_RESIDENT_WARPS / warps);
+        let most = self.room()?;
+        let fewest = self.device.schedule.resident_blocks.min(most);
         let (mut running, mut vacated) = (Vec::<Block>::new(), Vec::<Block>::new());
         let (mut queue, mut started, mut wanted) = (Vec::new(), 0, fewest);
         let mut admitted_at = self.device.steps;
