@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::html::HtmlArgs;
 use super::judging::{Format, RunArgs, print_json};
 use super::learning::{lesson_meant, lesson_of_file, warn_if_unsaved, width};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
-use crate::lesson::{Kernel, Lesson};
+use crate::lesson::{FIXED, Kernel, Lesson};
+use crate::report::page;
 use crate::runner::{Report, Runner};
 use crate::toolchain::{Options, Source};
 use crate::workbook::{Attempt, Workbook, view};
@@ -23,6 +25,8 @@ pub(super) struct Args {
     /// How to print the results
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    html: HtmlArgs,
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
@@ -46,9 +50,13 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
                 print(&view::after_check(&workbook, &lesson, &attempt, width()))?;
             }
         }
-        Format::Json => print_json(&Report::new(lesson.name(), attempt.options.input_seed, vec![attempt.result]))?,
+        Format::Json => {
+            print_json(&Report::new(lesson.name(), attempt.options.input_seed, vec![attempt.result.clone()]))?
+        }
     }
     saved.into_iter().for_each(warn_if_unsaved);
+    let entry = (lesson.stage(FIXED)?, &attempt.kernel, &attempt.result);
+    args.html.write(|| page::of_kernels(&lesson, &attempt.options, &[entry]))?;
     Ok(exit)
 }
 

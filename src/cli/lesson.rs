@@ -1,5 +1,6 @@
 //! `warplings lesson`: runs a lesson's stages, and shows what is wrong with each.
 
+use super::html::HtmlArgs;
 use super::judging::{Format, RunArgs, print_json};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
@@ -14,7 +15,7 @@ pub(super) struct Args {
     #[arg(required_unless_present = "all")]
     name: Option<String>,
     /// Run every lesson, and show one table
-    #[arg(long, conflicts_with = "name")]
+    #[arg(long, conflicts_with_all = ["name", "html"])]
     all: bool,
     /// Where to run [default: the simulator, and beside it a GPU if there is one]
     #[arg(long)]
@@ -27,6 +28,8 @@ pub(super) struct Args {
     /// How to print the results
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    html: HtmlArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -40,6 +43,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let lessons = args.name.as_ref().map_or_else(|| course.lessons(), |name| Ok(vec![course.lesson(name)?]))?;
     if options.profile && args.backend == Some(Backend::Cuda) {
         return Err(Error::usage("only the simulator counts costs; leave out --profile or --backend cuda"));
+    }
+    if args.html.wanted() && args.backend == Some(Backend::Cuda) {
+        return Err(Error::usage("only the simulator records a run's steps; leave out --html or --backend cuda"));
     }
     let mut gpu = match args.backend {
         Some(Backend::Sim) => None,
@@ -56,6 +62,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
             text += &report::lesson::render(Context { lesson, options: &options, command: &command }, &report, &stages);
             text += if args.all { "\n" } else { "" };
         }
+        // The simulator's results come first, in the order of the stages.
+        let entries = stages.iter().zip(&report.results).map(|((stage, kernel), result)| (*stage, kernel, result));
+        args.html.write(|| report::page::of_kernels(lesson, &options, &entries.collect::<Vec<_>>()))?;
         reports.push(report);
         progress.iter().for_each(Progress::step);
     }

@@ -1,6 +1,7 @@
 //! The command line: one file a command. Each has an `Args` and a `run` that returns the exit code.
 
 mod exit;
+mod html;
 mod judging;
 mod learning;
 mod output;

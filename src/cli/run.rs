@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::value_parser;
 use serde::Serialize;
 
+use super::html::HtmlArgs;
 use super::progress::Progress;
 use super::{Error, Exit, Global, eprint, setup};
 use crate::analysis::{Profile, Recording};
@@ -41,6 +42,8 @@ pub(super) struct Args {
     /// Show what each source line costs
     #[arg(long)]
     profile: bool,
+    #[command(flatten)]
+    html: HtmlArgs,
     /// Call it a hang when one block has executed this many warp instructions
     #[arg(long, value_name = "N", default_value_t = Limits::default().steps_per_block)]
     #[arg(value_parser = value_parser!(u64).range(1..))]
@@ -79,13 +82,15 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
             let drawn: Vec<_> = findings.iter().map(|finding| diagnostic::render(finding, &source_text)).collect();
             eprint(&drawn.join("\n"));
             args.write_report(Report { findings: &findings, ..Report::default() })?;
+            args.html.write(|| report::page::of_program(source.name(), None, &findings, &source_text))?;
             let unsupported = findings.iter().all(|finding| finding.kind == Kind::Unsupported);
             return Ok(if unsupported { Exit::NoVerdict } else { Exit::Fault });
         }
         built => built?,
     };
 
-    let mut series = if args.runs == 1 { Series::single } else { Series::repeatable }(&program, args.first_run());
+    let once = args.runs == 1 && !args.html.wanted();
+    let mut series = if once { Series::single } else { Series::repeatable }(&program, args.first_run());
     let progress = Progress::new("running it again", u64::from(args.runs) - 1);
     let summary = series.run(args.runs, io::stdout(), || progress.step())?;
     drop(progress);
@@ -95,6 +100,7 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     }
     eprint(&report::program::render(&summary, &source_text));
     args.write_report(Report::of(&summary))?;
+    args.html.write(|| report::page::of_program(source.name(), Some(&mut series), &summary.findings, &source_text))?;
     Ok(match (summary.is_at_fault(), summary.is_undecided()) {
         (true, _) => Exit::Fault,
         (false, true) => Exit::NoVerdict,

@@ -1,13 +1,16 @@
-//! Draws findings and results as text. Everything here returns a string; `cli` prints it.
+//! Draws findings and results as text or HTML. Everything here returns a string; `cli` prints it.
 
 pub mod bench;
 pub mod check;
 pub mod diagnostic;
 pub mod diff;
 mod evidence;
+pub mod html;
 pub mod lesson;
 pub mod mutation;
 mod outputs;
+pub(crate) mod page;
+pub mod player;
 pub mod profile;
 pub mod program;
 pub mod record;

@@ -10,10 +10,10 @@ use crate::analysis::{Counters, Profile};
 const SOURCE_CHARS: usize = 72;
 
 /// A figure, or nothing where there is nothing to count.
-type Cell = fn(&Counters) -> Option<String>;
+pub type Cell = fn(&Counters) -> Option<String>;
 
 /// Each column's heading, what it means, and how to get it.
-const COLUMNS: [(&str, &str, Cell); 8] = [
+pub const COLUMNS: [(&str, &str, Cell); 8] = [
     (">instr", "warp instructions", |c| count(c.warp_instructions)),
     (">lanes", "active lanes in each, of 32", |c| ratio(c.active_lanes, c.warp_instructions)),
     (">sectors", "32-byte sectors per global request", |c| ratio(c.global_sectors, c.global_requests)),

@@ -52,6 +52,8 @@ pub struct Runner<'a> {
 pub struct Observation {
     /// The outputs that the plan names, unless the run did not finish.
     pub outputs: Option<Arrays>,
+    /// Whether it finished, with outputs that match the CPU's.
+    pub right: bool,
     /// What was wrong with it.
     pub findings: Vec<Finding>,
     /// Its costs, if they were asked for.
@@ -126,8 +128,11 @@ impl<'a> Runner<'a> {
             Ok(bound) => self.simulate(&bound, problem, seed, recording),
             Err(findings) => Simulation { findings, ..Default::default() },
         };
+        let mut tally = tally::Tally::new(self.lesson, problem, &unrolled);
+        tally.add(Some(seed), run.results.as_deref(), Vec::new());
+        let right = tally.finish().summary.wrong_runs == 0;
         let outputs = run.results.map(|results| self.lesson.outputs(&unrolled, &results));
-        Ok(Observation { outputs, findings: run.findings, profile: run.profile, trace: run.trace })
+        Ok(Observation { outputs, right, findings: run.findings, profile: run.profile, trace: run.trace })
     }
 
     fn runs_of(&self, problem: &Problem) -> u32 {

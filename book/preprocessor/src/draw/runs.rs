@@ -1,0 +1,94 @@
+//! What the simulator says of a stage: verdicts, findings, costs, and the player.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use warplings::analysis::{Counters, LineProfile};
+use warplings::finding::Thread;
+use warplings::report::html::{self, Language};
+use warplings::report::player::{self, Judged, Wishes};
+use warplings::report::profile::COLUMNS;
+
+use super::parts::{self, code, figure, grouped, table};
+use crate::directive::Directive;
+use crate::sources::Staged;
+
+pub fn results(directive: &mut Directive<'_>) -> Result<String> {
+    let case = directive.option("case");
+    let row = |staged: &Staged<'_>| {
+        let summary = if case.is_some() { staged.case(case.as_deref())?.summary } else { staged.result()?.summary };
+        let errors: BTreeSet<_> = summary.findings.iter().filter(|it| it.is_error()).map(|it| it.kind).collect();
+        Ok(vec![
+            code(staged.name()),
+            html::verdict(summary.verdict),
+            format!("{} of {}", summary.wrong_runs, summary.runs),
+            grouped(summary.distinct_outputs),
+            errors.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+        ])
+    };
+    let rows = directive.stages()?.iter().map(row).collect::<Result<Vec<_>>>()?;
+    let which = case.map_or("each stage's worst case".into(), |case| format!("case {}", code(&case)));
+    let body = table(&["Stage", "Verdict", ">Wrong runs", ">Distinct outputs", "Errors"], rows);
+    Ok(figure("", &body, &format!("On the simulator, in {which}.")))
+}
+
+pub fn findings(directive: &mut Directive<'_>) -> Result<String> {
+    let (staged, kind) = (directive.stage()?, directive.option("kind"));
+    let mut findings = match directive.option("case") {
+        Some(case) => staged.case(Some(&case))?.summary.findings,
+        None => staged.result()?.summary.findings,
+    };
+    findings.retain(|finding| kind.as_ref().is_none_or(|kind| finding.kind.to_string() == *kind));
+    findings.truncate(directive.number("first")?.unwrap_or(usize::MAX));
+    ensure!(!findings.is_empty(), "the stage has no such findings");
+    let source = |file: &str| (file == staged.kernel.file()).then(|| staged.kernel.text().to_owned());
+    Ok(findings.iter().map(|finding| html::finding(finding, &source)).collect())
+}
+
+pub fn player(directive: &mut Directive<'_>) -> Result<String> {
+    let stages = directive.stages()?;
+    let case = stages[0].case(directive.option("case").as_deref())?.case;
+    let thread = |text: &str| {
+        let (block, thread) = text.split_once(':').unwrap_or(("0", text));
+        Some(Thread { block: block.parse().ok()?, thread: thread.parse().ok()? })
+    };
+    let wishes = Wishes {
+        skip: directive.number::<usize>("finding")?.unwrap_or(1).saturating_sub(1),
+        threads: directive.list("threads", thread)?,
+        cells: directive.list("cells", |name| Some(name.into()))?,
+        seeds: directive.list("seeds", |seed| seed.parse().ok())?,
+    };
+    let results = stages.iter().map(|staged| staged.case(Some(&case))).collect::<Result<Vec<_>>>()?;
+    let kernels: Vec<_> = (stages.iter().zip(&results))
+        .map(|(it, result)| Judged {
+            name: it.name(),
+            stage: it.stage,
+            kernel: &it.kernel,
+            findings: &result.summary.findings,
+        })
+        .collect();
+    let runner = stages[0].runner(&case, None)?;
+    let player = player::of_kernels(&runner, &runner.problems()[0], &kernels, &wishes)?;
+    player.with_context(|| format!("in case `{case}`, stage `{}` has no such error with threads", stages[0].name()))
+}
+
+pub fn profile(directive: &mut Directive<'_>) -> Result<String> {
+    let staged = directive.stage()?;
+    let case = staged.case(directive.option("case").as_deref())?;
+    let profile = case.profile.context("the stage does not finish, so it has no costs")?;
+    let (total, source) = (profile.total(), html::highlight(staged.kernel.text(), Language::Cuda));
+    let columns: Vec<_> = COLUMNS.iter().filter(|column| column.2(&total).is_some()).collect();
+    let row = |counters: &Counters, line: String, html: &str| {
+        let figures = columns.iter().map(|column| column.2(counters).unwrap_or_default());
+        figures.chain([line, html.into()]).collect::<Vec<_>>()
+    };
+    let ours = profile.lines.iter().filter(|line| line.file == staged.kernel.file());
+    let rows = ours.filter_map(|LineProfile { line, counters, .. }| {
+        Some(row(counters, line.to_string(), source.get((*line as usize).checked_sub(1)?)?))
+    });
+    let headings: Vec<_> = columns.iter().map(|column| column.0).chain([">line", "source"]).collect();
+    let key: Vec<_> = columns.iter().map(|column| format!("<b>{}</b>: {}", &column.0[1..], column.1)).collect();
+    let what = format!("{} in case {}", code(staged.name()), parts::case(&case.case, &case.params));
+    let body = table(&headings, rows.chain([row(&total, "all".into(), "")]));
+    Ok(figure("profile", &body, &format!("The costs of {what}, at seed 0. {}.", key.join("; "))))
+}

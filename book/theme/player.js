@@ -1,0 +1,1 @@
+../../src/report/player/player.js

@@ -1,0 +1,36 @@
+//! `--html FILE`, as `lesson`, `check` and `run` share it.
+
+use std::path::PathBuf;
+
+use super::{Error, eprint};
+use crate::lesson::write_atomically;
+use crate::report::player;
+
+#[derive(clap::Args)]
+pub(super) struct HtmlArgs {
+    /// Also write one self-contained page that steps through the first error
+    #[arg(long, value_name = "FILE.html", value_parser = page_path)]
+    html: Option<PathBuf>,
+}
+
+impl HtmlArgs {
+    pub(super) fn wanted(&self) -> bool {
+        self.html.is_some()
+    }
+
+    /// Makes the page and writes it, if one was asked for.
+    pub(super) fn write(&self, page: impl FnOnce() -> Result<String, player::Error>) -> Result<(), Error> {
+        let Some(path) = &self.html else { return Ok(()) };
+        let (page, name) = (page().map_err(Error::no_verdict)?, path.display());
+        write_atomically(path, page)
+            .map_err(|error| Error::usage(format!("cannot write {name}: {error}; choose another place")))?;
+        eprint(&format!("Wrote {name}: open it in a browser.\n"));
+        Ok(())
+    }
+}
+
+/// Insists on the ending, since `--html kernel.cu` is an easy slip that would cost the kernel.
+fn page_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_page = [".html", ".htm"].iter().any(|ending| text.to_lowercase().ends_with(ending));
+    if is_page { Ok(text.into()) } else { Err("this is the page to write, so give it a name that ends in .html") }
+}

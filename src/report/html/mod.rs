@@ -1,0 +1,82 @@
+//! Draws sources, findings and prose as HTML, for the book and for `--html`. `shared.css` styles all of it.
+
+mod highlight;
+
+use std::fmt::Write;
+
+pub use highlight::{Language, highlight};
+pub use html_escape::encode_quoted_attribute as escape;
+
+use super::diagnostic;
+use crate::finding::Finding;
+use crate::lesson::Verdict;
+
+/// One line of a listing.
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    /// What stands in the margin: a number, or a diff's sign.
+    pub margin: String,
+    /// The line itself, from [`highlight`].
+    pub html: String,
+    /// Its style, if any: `marked`, `added`, `removed` or `faint`.
+    pub class: &'static str,
+}
+
+impl Line {
+    /// Stands for lines that are left out.
+    pub fn gap() -> Self {
+        Self { margin: "⋮".into(), html: String::new(), class: "faint" }
+    }
+}
+
+/// Lines of code under a caption. The margin is drawn by the style sheet, so that copying the code leaves it behind.
+pub fn listing(caption: &str, lines: impl IntoIterator<Item = Line>) -> String {
+    let mut body = String::new();
+    for Line { margin, html, class } in lines {
+        let _ = writeln!(body, r#"<span class="line {class}" data-margin="{margin}">{html}"#);
+        body += "</span>";
+    }
+    let code = format!(r#"<pre class="listing"><code class="nohighlight" tabindex="0">{body}</code></pre>"#);
+    match caption {
+        "" => code,
+        _ => format!(r#"<figure class="source"><figcaption>{}</figcaption>{code}</figure>"#, escape(caption)),
+    }
+}
+
+/// A finding, as the terminal shows it.
+pub fn finding(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
+    let mut body = String::new();
+    for (index, line) in diagnostic::render_plain(finding, source).lines().enumerate() {
+        let margin = line.split_once('|').filter(|(number, _)| number.trim().chars().all(|c| c.is_ascii_digit()));
+        let (class, frame, rest) = match margin {
+            _ if index == 0 => ("headline", "", line),
+            Some((number, rest)) => {
+                (if number.trim().is_empty() { "carets" } else { "quoted" }, &line[..=number.len()], rest)
+            }
+            None => ("remark", "", line),
+        };
+        let rest = if class == "quoted" { highlight(rest, Language::Cuda).concat() } else { escape(rest).into() };
+        let _ = write!(body, "<span class=\"{class}\"><span class=\"frame\">{frame}</span>{rest}\n</span>");
+    }
+    let severity = finding.severity;
+    format!(r#"<pre class="finding {severity}"><code class="nohighlight" tabindex="0">{body}</code></pre>"#)
+}
+
+/// A verdict, in its colour.
+pub fn verdict(verdict: Verdict) -> String {
+    let tone = match verdict {
+        Verdict::Correct => "good",
+        Verdict::Slow | Verdict::Lucky | Verdict::Undecided => "doubtful",
+        _ => "bad",
+    };
+    format!(r#"<span class="verdict {tone}">{verdict}</span>"#)
+}
+
+/// A manifest's plain text, in which only backticks mean anything.
+pub fn prose(text: &str) -> String {
+    let piece = |(index, text)| match index % 2 {
+        0 => escape(text).into_owned(),
+        _ => format!("<code>{}</code>", escape(text)),
+    };
+    text.split('`').enumerate().map(piece).collect()
+}

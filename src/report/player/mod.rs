@@ -1,0 +1,144 @@
+//! The player: a finding's threads and memory cells, step by step, under several schedules.
+//!
+//! `cast` picks the threads and cells, each `subject` is run again to trace them, `faults` finds the steps that go wrong,
+//! and `scene` puts a trace into words. The result is a `script`, which `player.js` only draws.
+
+mod cast;
+mod faults;
+mod scene;
+mod script;
+mod subject;
+mod words;
+
+use std::collections::BTreeSet;
+
+pub use subject::Judged;
+
+use crate::finding::{Finding, Thread};
+use crate::lesson::{self, Problem};
+use crate::program::{self, Series};
+use crate::runner::Runner;
+use cast::Cast;
+use scene::Set;
+use script::{Scene, Script, Version};
+use subject::{OfProgram, OfStage, Replay, Subject};
+
+/// The most schedules that a reader is offered, and how many are offered even if they tell the same story.
+const MOST_SCHEDULES: usize = 4;
+const USUAL_SCHEDULES: usize = 3;
+
+/// What to show. The default follows the first error that names its threads.
+#[derive(Clone, Debug, Default)]
+pub struct Wishes {
+    /// How many such errors to pass over.
+    pub skip: usize,
+    /// These rows, and not the finding's.
+    pub threads: Vec<Thread>,
+    /// These boxes, named as findings name them.
+    pub cells: Vec<String>,
+    /// These schedules.
+    pub seeds: Vec<u64>,
+}
+
+/// Why there is no player.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The lesson cannot be used.
+    #[error(transparent)]
+    Lesson(#[from] lesson::Error),
+    /// The program cannot be run again.
+    #[error(transparent)]
+    Program(#[from] program::Error),
+    /// A wish names a cell that the threads never touch.
+    #[error("the threads do not touch `{cell}`; choose from {known}")]
+    NoSuchCell {
+        /// As it was given.
+        cell: String,
+        /// Some that they do touch.
+        known: String,
+    },
+}
+
+/// The HTML of a player for kernels on one case, cut down to the first one's finding. `None` if it has none to follow.
+pub fn of_kernels(
+    runner: &Runner<'_>,
+    problem: &Problem,
+    kernels: &[Judged<'_>],
+    wishes: &Wishes,
+) -> Result<Option<String>, Error> {
+    let plan = |judged: &Judged<'_>| runner.lesson().plan(judged.stage).text().to_owned();
+    let same_plan = |judged| kernels.first().map(plan) == Some(plan(judged));
+    let mut subjects: Vec<_> =
+        kernels.iter().map(|judged| OfStage { runner, problem, judged, same_plan: same_plan(judged) }).collect();
+    direct(&mut subjects, wishes)
+}
+
+/// The same for a whole program, which runs again for each trace.
+pub(crate) fn of_program(
+    series: &mut Series<'_>,
+    findings: &[Finding],
+    source: &dyn Fn(&str) -> Option<String>,
+) -> Result<Option<String>, Error> {
+    direct(&mut [OfProgram { series, findings, source }], &Wishes::default())
+}
+
+/// Whether the player can follow a finding.
+pub(crate) fn can_follow(finding: &Finding) -> bool {
+    finding.is_error() && !finding.threads.is_empty()
+}
+
+fn direct<S: Subject>(subjects: &mut [S], wishes: &Wishes) -> Result<Option<String>, Error> {
+    let Some(first) = subjects.first_mut() else { return Ok(None) };
+    let Some(finding) = first.findings().iter().filter(|finding| can_follow(finding)).nth(wishes.skip).cloned() else {
+        return Ok(None);
+    };
+    let cast = Cast::of_finding(first, &finding, wishes)?;
+    let mut script = Script { threads: words::rows(&cast.threads), versions: Vec::new() };
+    let mut listings = Vec::new();
+    for (index, subject) in subjects.iter_mut().enumerate() {
+        let cast = if index == 0 { cast.clone() } else { cast.again_in(subject)? };
+        let version = film(subject, &cast, wishes)?;
+        listings.push(script::sources(&version, &|file| subject.source(file)));
+        script.versions.push(version);
+    }
+    Ok(Some(script.html(&listings)))
+}
+
+/// Traces the cast under many seeds, and keeps the schedules that are worth watching.
+fn film<S: Subject>(subject: &mut S, cast: &Cast, wishes: &Wishes) -> Result<Version, Error> {
+    let seeds: Vec<_> = match wishes.seeds[..] {
+        [] => [0, cast.seed].into_iter().chain((1..S::SEEDS).filter(|&seed| seed != cast.seed)).collect(),
+        _ => wishes.seeds.clone(),
+    };
+    let mut replays: Vec<Replay> = Vec::new();
+    for seed in seeds {
+        if replays.iter().all(|replay| replay.seed != seed) {
+            replays.push(subject.replay(seed, cast.filter())?);
+        }
+    }
+    let set = Set::new(cast, subject.findings(), subject.expected(), &replays);
+    let scenes: Vec<_> = replays.iter().map(|replay| set.scene(replay)).collect();
+    let scenes = if wishes.seeds.is_empty() { most_varied(scenes, cast.seed) } else { scenes };
+    Ok(Version { name: subject.name(), cells: set.cells(), scenes })
+}
+
+/// Seed 0 and the finding's seed, then schedules that end in another way, then ones that only differ in their order.
+fn most_varied(scenes: Vec<Scene>, finding_seed: u64) -> Vec<Scene> {
+    type Differ<'a> = &'a dyn Fn(&Scene, &Scene) -> bool;
+    let reordered = |a: &Scene, b: &Scene| !a.order().eq(b.order());
+    let rounds: [(usize, Differ<'_>); 4] = [
+        (MOST_SCHEDULES, &|new, kept| new.seed == finding_seed.to_string() && reordered(new, kept)),
+        (MOST_SCHEDULES, &|new, kept| new.outcome != kept.outcome),
+        (MOST_SCHEDULES, &|new, kept| new.last_values() != kept.last_values()),
+        (USUAL_SCHEDULES, &reordered),
+    ];
+    let mut kept = BTreeSet::from([0]);
+    for (most, differ) in rounds {
+        for (index, scene) in scenes.iter().enumerate() {
+            if kept.len() < most && kept.iter().all(|&known| differ(scene, &scenes[known])) {
+                kept.insert(index);
+            }
+        }
+    }
+    scenes.into_iter().enumerate().filter(|(index, _)| kept.contains(index)).map(|(_, scene)| scene).collect()
+}
