@@ -2,7 +2,9 @@
 
 mod common;
 
+mod any_ptx;
 mod authoring;
+mod findings;
 mod lessons;
 mod limits;
 mod mishaps;
