@@ -202,8 +202,11 @@ pub(crate) enum Action {
     Nothing,
     /// Its sources are the barrier's number, the count of threads (0 for all), and a predicate to reduce.
     Barrier(BarrierOp),
-    /// Its sources are the mask, then the operands.
-    Collective(Collective),
+    /// Its sources are the mask, then the operands. If it `orders`, it does for memory what `__syncwarp` does.
+    Collective {
+        kind: Collective,
+        orders: bool,
+    },
 }
 
 /// A special register that differs between threads, or over time.

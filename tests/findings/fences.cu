@@ -147,3 +147,12 @@ KERNEL(barrier_across_the_grid, 30, 64) {
         __syncthreads();
     }
 }
+
+KERNEL(one_lane_acquires_for_its_warp, 2, 32) {
+    cuda::atomic_ref<int, cuda::thread_scope_device> arrived(zeroed[0]);
+    unwritten[I] = T;
+    __syncwarp();
+    int before = 0;
+    if (T == 0) before = arrived.fetch_add(1, cuda::memory_order_acq_rel);
+    if (__shfl_sync(FULL, before, 0) == 1) zeroed[1 + T] = unwritten[I ^ 33] + 1;
+}

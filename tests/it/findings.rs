@@ -13,7 +13,7 @@ use warplings::sim::{Dim3, Gpu, Label, Launch, Limits, Program};
 use warplings::toolchain::{Options, Source};
 
 use crate::any_ptx;
-use crate::common::{checkout, files_in, toolchain};
+use crate::common::{checkout, toolchain};
 
 const ELEMENTS: u64 = 4096;
 const SEEDS: u64 = 12;
@@ -91,13 +91,27 @@ fn barriers_warps_and_hangs() {
 }
 
 #[test]
-fn what_the_fuzzer_found_no_longer_panics() {
-    let cases = files_in(&checkout("tests/findings/fuzzed"), ".ptx");
-    assert!(!cases.is_empty());
-    for case in cases {
-        let text = std::fs::read_to_string(&case).unwrap();
+fn malformed_or_outsized_ptx_gets_an_error_or_a_finding() {
+    let kernel = |body: &str| format!(".version 7.0\n.entry k(.param .u64 p) {{ .reg .b64 %r<9>; {body} }}");
+    let cases = [
+        (String::new(), "expected `.version`"),
+        (kernel(&"{".repeat(100_000)), "nest too deeply"),
+        (kernel(&format!("mov.u64 %r1, {};", "[".repeat(100_000))), "nest too deeply"),
+        (kernel("mov.u64 %r1, 99999999999999999999999;"), "expected a number"),
+        (kernel("bra nowhere;"), "Unsupported"),
+        (kernel("add.u64 %r1, %r2;"), "Unsupported"),
+        (kernel("add.u64 7, %r1, %r2;"), "Unsupported"),
+        (kernel(".local .b8 l[999999999999]; mov.u64 %r1, l;"), "Unsupported"),
+        (kernel("here: bra here;"), "a loop never ends"),
+        (kernel("bar.sync 3, 4096;"), "will never come"),
+        (kernel("ld.param.u64 %r1, [p+4096];"), "OutOfBounds"),
+        (kernel("mov.u64 %r1, -1; st.u64 [%r1+-7], 0;"), "InvalidAddress"),
+        (kernel("mov.u64 %r1, 5; call %r1, (), prototype;"), "invalid pointer"),
+        (".version 7.0\n.func f() { call f; }\n.entry k() { call f; }".into(), "overflow the thread's stack"),
+        (".version 7.0\n.global .b8 g[999999999999];".into(), "would pass the limit"),
+    ];
+    for (text, wanted) in cases {
         let outcome = any_ptx::run(&text).map_or_else(|error| error.to_string(), |findings| format!("{findings:?}"));
-        let wanted = text.lines().next().and_then(|line| line.strip_prefix("// expect: ")).unwrap();
-        assert!(outcome.contains(wanted), "{}: {outcome}", case.display());
+        assert!(outcome.contains(wanted), "{text:.200}: {outcome}");
     }
 }

@@ -5,8 +5,11 @@
 
 use super::layout::{falls_through, target};
 use crate::sim::alu::Algebra;
-use crate::sim::kernel::{Action, Constant, Effect, Idiom, MemoryOp, Op, Slot, Update};
+use crate::sim::kernel::{Action, Collective, Constant, Effect, Idiom, MemoryOp, Op, Slot, Update};
 use crate::sim::scramble;
+
+/// A read is compared with only so many atomics, so that a fully unrolled loop decodes quickly.
+const NEAREST_ATOMICS: usize = 8;
 
 /// `ops` are arranged, and still on virtual registers.
 pub(super) fn mark(ops: &mut [Op], registers: usize, constants: &[Constant]) {
@@ -29,19 +32,34 @@ pub(super) fn mark(ops: &mut [Op], registers: usize, constants: &[Constant]) {
         }
     }
 
+    mark_acquiring_shuffles(ops, &readers);
+
     let addresses = addresses(ops, registers, constants);
     let atomics: Vec<_> = (0..ops.len()).filter(|&pc| matches!(effect(&ops[pc]), Some(Effect::Update(_)))).collect();
     for pc in 0..ops.len() {
         if !matches!(effect(&ops[pc]), Some(Effect::Load)) {
             continue;
         }
-        let same_address: Vec<_> =
+        let mut same_address: Vec<_> =
             atomics.iter().copied().filter(|&atomic| addresses[atomic] == addresses[pc]).collect();
+        same_address.sort_by_key(|atomic| atomic.abs_diff(pc));
+        same_address.truncate(NEAREST_ATOMICS);
         if !same_address.is_empty() {
             let idiom = classify(ops, &derived_from(ops, &readers, pc), &same_address);
             if let Action::Memory(memory) = &mut ops[pc].action {
                 memory.idiom = idiom;
             }
+        }
+    }
+}
+
+/// Cooperative groups let one lane acquire for its warp, and count on the shuffle of its result to pass that on.
+fn mark_acquiring_shuffles(ops: &mut [Op], readers: &[Vec<usize>]) {
+    let acquires = ops.iter().filter(|op| matches!(op.action, Action::Memory(MemoryOp { acquires: true, .. })));
+    let results: Vec<_> = acquires.flat_map(|op| op.dst.iter().copied()).collect();
+    for &reader in results.iter().flat_map(|slot| &readers[slot.index()]) {
+        if let Action::Collective { kind: Collective::Shuffle(_), orders } = &mut ops[reader].action {
+            *orders = true;
         }
     }
 }

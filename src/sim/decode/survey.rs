@@ -1,6 +1,6 @@
 //! Notes which ways of ordering threads a whole kernel has, so that a run pays only for those.
 
-use crate::sim::kernel::{Action, Collective, Constant, Kernel, MemoryOp, Op, Slot, Strength};
+use crate::sim::kernel::{Action, Constant, Kernel, MemoryOp, Op, Slot, Strength};
 
 pub(super) fn mark(kernel: &mut Kernel) {
     let accesses = |test: fn(&MemoryOp) -> bool| {
@@ -15,7 +15,7 @@ pub(super) fn mark(kernel: &mut Kernel) {
         !mask.is_register() && matches!(kernel.constants[mask.index()], Constant::Bits(bits) if bits as u32 == u32::MAX)
     };
     let orders_some = |op: &Op| match op.action {
-        Action::Collective(Collective::Sync) => !whole_warp(op.src[0]),
+        Action::Collective { orders: true, .. } => !whole_warp(op.src[0]),
         Action::Barrier(_) => op.src[1] != Slot::ZERO,
         _ => false,
     };

@@ -16,7 +16,7 @@ pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
         }
         "bar" if it.flag("warp") && it.flag("sync") => {
             let mask = it.source(it.operand(0)?, B32)?;
-            it.emit(Action::Collective(Collective::Sync), &[], &[mask]);
+            it.emit(Action::Collective { kind: Collective::Sync, orders: true }, &[], &[mask]);
             return Some(());
         }
         "bar" | "barrier" => return barrier(it),
@@ -48,7 +48,7 @@ pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
         Operand::Pair(pair) => vec![it.target(&pair[0])?, it.target(&pair[1])?],
         single => vec![it.target(single)?],
     };
-    it.emit(Action::Collective(collective), &dst, &src);
+    it.emit(Action::Collective { kind: collective, orders: false }, &dst, &src);
     Some(())
 }
 

@@ -102,7 +102,7 @@ impl<'m> Turn<'_, 'm> {
     fn waits_at(&self, strand: &Strand) -> Option<(Collective, &'m Op)> {
         let op = &self.machine.job.kernel.ops[strand.pc as usize];
         match op.action {
-            Action::Collective(kind) if strand.state == State::AtCollective => Some((kind, op)),
+            Action::Collective { kind, .. } if strand.state == State::AtCollective => Some((kind, op)),
             _ => None,
         }
     }
@@ -165,13 +165,15 @@ impl<'m> Turn<'_, 'm> {
             for &(lane, poison) in poisons.iter().filter(|(lane, _)| lanes.has(*lane)) {
                 frame.poisons.set(op.dst[0], lane, poison);
             }
-            parties.push(Party { lanes, ..self.party(&strand) });
+            if matches!(op.action, Action::Collective { orders: true, .. }) {
+                parties.push(Party { lanes, ..self.party(&strand) });
+            }
             self.warp.strands[index] = strand.advanced(lanes);
             if lanes != strand.lanes {
                 self.warp.strands.push(Strand { lanes: strand.lanes - lanes, ..strand });
             }
         }
-        if meeting.kind == Collective::Sync {
+        if !parties.is_empty() {
             self.machine.tell(|observer, scene| observer.warp_synced(scene, &parties));
         }
     }

@@ -93,7 +93,7 @@ impl Turn<'_, '_> {
             Action::Call(callee, passing) => self.call(strand, op, *callee, passing)?,
             Action::Return => self.leave(strand),
             Action::Barrier(barrier) => self.arrive(strand, op, *barrier),
-            Action::Collective(_) => self.join(strand, op),
+            Action::Collective { .. } => self.join(strand, op),
             Action::Trap => {
                 self.machine.fault(self.party(&strand).witness(), Trouble::Trap);
                 return Err(Halt::Trap);
