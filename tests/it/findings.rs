@@ -103,7 +103,7 @@ fn malformed_or_outsized_ptx_gets_an_error_or_a_finding() {
         (kernel("add.u64 7, %r1, %r2;"), "Unsupported"),
         (kernel(".local .b8 l[999999999999]; mov.u64 %r1, l;"), "Unsupported"),
         (kernel("here: bra here;"), "a loop never ends"),
-        (kernel("bar.sync 3, 4096;"), "will never come"),
+        (kernel("mov.u32 %r1, %warpid; bar.sync %r1, 64;"), "will never come"),
         (kernel("ld.param.u64 %r1, [p+4096];"), "OutOfBounds"),
         (kernel("mov.u64 %r1, -1; st.u64 [%r1+-7], 0;"), "InvalidAddress"),
         (kernel("mov.u64 %r1, 5; call %r1, (), prototype;"), "invalid pointer"),
