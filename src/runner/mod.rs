@@ -45,6 +45,7 @@ pub struct Runner<'a> {
     options: Options,
     problems: Vec<Problem>,
     on_run: &'a (dyn Fn() + Sync),
+    until_a_hang: bool,
 }
 
 /// Everything about one run, for pictures and the player.
@@ -71,7 +72,7 @@ impl<'a> Runner<'a> {
             Venue::Gpu | Venue::Bench => Err(Error::GpuOnly(case.name.clone())),
         };
         let problems = cases.into_iter().map(prepare).collect::<Result<_, _>>()?;
-        Ok(Self { lesson, options, problems, on_run: &|| () })
+        Ok(Self { lesson, options, problems, on_run: &|| (), until_a_hang: false })
     }
 
     /// Calls `on_run` after each run, from any thread.
@@ -88,6 +89,12 @@ impl<'a> Runner<'a> {
     /// What it runs.
     pub fn options(&self) -> &Options {
         &self.options
+    }
+
+    /// Leaves out the cases after the first that hangs, since each may cost the whole budget of steps.
+    #[must_use]
+    pub fn until_a_hang(self) -> Self {
+        Self { until_a_hang: true, ..self }
     }
 
     /// The cases' inputs and right answers, in the manifest's order.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::Profile;
 use crate::device::cuda::Card;
-use crate::finding::{self, Finding};
+use crate::finding::{self, Finding, Kind};
 use crate::lesson::{Kernel, Number, Params, Verdict};
 
 /// The values of those buffers that are short enough to spell out, by name.
@@ -89,7 +89,7 @@ impl StageResult {
                 finding::merge(&mut findings, new.clone());
             }
         }
-        findings.sort_by_key(|finding| !finding.is_error());
+        findings.sort_by_key(urgency);
         let summary = Summary {
             verdict: worst.map_or(Verdict::Undecided, |worst| worst.verdict),
             runs: worst.map_or(0, |worst| worst.runs),
@@ -109,6 +109,16 @@ impl StageResult {
     pub fn case_of(&self, finding: &Finding) -> Option<&CaseResult> {
         self.worst_case().into_iter().chain(&self.cases).find(|case| case.summary.findings.contains(finding))
     }
+}
+
+/// Orders findings: errors first, and among them what ended the run, with what is often only a symptom last.
+pub(super) fn urgency(finding: &Finding) -> (bool, u8) {
+    let rank = match finding.kind {
+        Kind::Unsupported | Kind::Hang | Kind::InvalidAddress | Kind::Misaligned | Kind::Assert => 0,
+        Kind::Uninitialized => 2,
+        _ => 1,
+    };
+    (!finding.is_error(), rank)
 }
 
 fn worst(cases: &[CaseResult]) -> Option<&CaseResult> {

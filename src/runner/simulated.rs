@@ -1,12 +1,15 @@
 //! Runs a kernel's cases on the simulator, under many seeds and on all cores.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rayon::prelude::*;
 
 use super::tally::Tally;
 use super::{Bound, CaseResult, Runner, budget};
 use crate::analysis::Recording;
 use crate::device::{self, Simulation};
-use crate::finding::Severity;
+use crate::finding::{Kind, Severity};
 use crate::lesson::{Budget, Error, Kernel, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
 use crate::sim::Limits;
 
@@ -22,8 +25,18 @@ const KEPT_OUTPUT_BYTES: usize = 2_000;
 
 impl Runner<'_> {
     pub(super) fn run_cases(&self, stage: &Stage, kernel: &Kernel) -> Result<Vec<CaseResult>, Error> {
-        let results: Vec<_> = self.problems.par_iter().map(|problem| self.run_case(stage, kernel, problem)).collect();
-        results.into_iter().collect()
+        let last = AtomicUsize::new(usize::MAX);
+        let run = |(index, problem)| {
+            let result = (index <= last.load(Relaxed)).then(|| self.run_case(stage, kernel, problem))?;
+            let hangs = |case: &CaseResult| case.summary.findings.iter().any(|finding| finding.kind == Kind::Hang);
+            if self.until_a_hang && result.as_ref().is_ok_and(hangs) {
+                last.fetch_min(index, Relaxed);
+            }
+            Some(result)
+        };
+        let results: Vec<_> = self.problems.par_iter().enumerate().map(run).collect();
+        // Later cases that had already begun are dropped too, so that the number of cores changes nothing.
+        results.into_iter().take(last.into_inner().saturating_add(1)).flatten().collect()
     }
 
     fn run_case(&self, stage: &Stage, kernel: &Kernel, problem: &Problem) -> Result<CaseResult, Error> {

@@ -76,7 +76,7 @@ impl<'a> Tally<'a> {
     }
 
     pub fn finish(mut self) -> CaseResult {
-        self.findings.sort_by_key(|finding| !finding.is_error());
+        self.findings.sort_by_key(super::result::urgency);
         let wrong = self.outcomes.iter().filter(|(_, outcome)| !outcome.right).map(|(_, outcome)| outcome.runs);
         let wrong_runs = self.unfinished + wrong.sum::<u32>();
         let named = |name: &str| self.unrolled.job.buffers.iter().any(|buffer| buffer.name == name);

@@ -40,7 +40,7 @@ impl Attempt {
     ) -> Result<Self, lesson::Error> {
         let (lesson, options) = (runner.lesson(), runner.options().clone());
         let whole = options == Options { profile: options.profile, ..Options::default() };
-        let result = round(runner, &kernel)?;
+        let result = round(runner.until_a_hang(), &kernel)?;
         let first = Self { kernel, result, options, scope: if whole { Scope::Whole } else { Scope::Chosen } };
         if !first.passed() {
             return Ok(first);
@@ -51,7 +51,7 @@ impl Attempt {
             Err(lesson::Error::Withheld { .. }) => return Ok(Self { scope: Scope::Public, ..first }),
             other => other?,
         };
-        let result = round(runner, &first.kernel)?;
+        let result = round(runner.until_a_hang(), &first.kernel)?;
         let held = result.summary.verdict == Verdict::Correct;
         Ok(if held { first } else { Self { result, options, scope: Scope::Unseen, ..first } })
     }

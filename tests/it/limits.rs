@@ -39,13 +39,15 @@ fn a_source_past_its_size_is_refused_unread() {
 
 #[test]
 fn an_endless_loop_runs_out_of_steps() {
-    assert_faulted(&check("", "for (int i = 0; n > 0; i++) partial[blockIdx.x * bins] += i + values[0];"), "hang", "");
+    let ended = check("", "unsigned x = 2 * n; while (x != 1) x = 5 * x + 2; partial[0] = x;");
+    assert_faulted(&ended, "hang", "2000000 steps");
+    assert_eq!(ended.json()["results"][0]["cases"].as_array().unwrap().len(), 1, "the later cases are left out");
 }
 
 #[test]
 fn device_memory_is_bounded() {
     let ended = check("__device__ int spare[400 << 20];", "partial[0] = spare[values[0]]++;");
-    assert_faulted(&ended, "api-error", "limit of 128 MiB");
+    assert_faulted(&ended, "api-error", &(128 << 20).to_string());
 }
 
 #[test]

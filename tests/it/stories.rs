@@ -14,7 +14,7 @@ fn stage<'a>(report: &'a Value, name: &str) -> &'a Value {
 fn the_buggy_histogram_prints_the_posters_numbers_with_nothing_but_the_binary() {
     let empty = tempfile::tempdir().unwrap();
     let mut bare = warplings();
-    bare.current_dir(&empty).env_clear().env("PATH", empty.path()).env("HOME", empty.path());
+    bare.current_dir(&empty).env("PATH", empty.path()).env("WARPLINGS_CACHE", empty.path());
     let ended = finish(bare.args(["lesson", "histogram", "--backend", "sim"]));
     assert_eq!((ended.code, ended.stderr.as_str()), (0, ""));
     let seed_0 = ended.stdout.lines().find(|line| line.contains("(seed 0)")).unwrap();
