@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// Record only this lesson, and keep the others; may be given more than once
     #[arg(long, value_name = "NAME")]
     lesson: Vec<String>,
-    /// How many times to run each case
+    /// The most runs of each case; a slow one gets fewer
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
 }
@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
 
 fn observe(gpu: &mut Gpu, lesson: &Lesson, runs: u32) -> Result<(LessonRecord, Report, Exit), Error> {
     let stages = super::lesson::kernels(lesson, &[])?;
-    let runner = GpuRunner::new(lesson, &Options { runs: Some(runs), ..Options::default() })?;
+    let runner = GpuRunner::new(lesson, &Options { runs: Some(runs), ..Options::default() })?.sampling();
     let results = stages.iter().map(|(stage, kernel)| runner.judge_stage(gpu, stage, kernel));
     let results = results.collect::<Result<Vec<_>, _>>()?;
     let largest = Some(lesson.largest_case()).filter(|case| case.on != Venue::All);

@@ -22,7 +22,7 @@ pub fn render(context: Context<'_>, result: &StageResult, kernel: &Kernel) -> St
         text +=
             &table(&["case", "verdict", ">wrong runs", ">outputs", "errors"], result.cases.iter().map(row).collect());
         if result.summary.verdict != Verdict::Correct {
-            text += &format!("\n{}", evidence::runs(context.lesson, worst, "In "));
+            text += &format!("\n{}", evidence::runs(context.lesson, worst, "In ", ""));
         }
         if !worst.printed.is_empty() {
             text +=

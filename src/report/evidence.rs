@@ -41,10 +41,12 @@ pub(super) fn story(case: &CaseResult, place: &str) -> String {
     paragraph(&format!("{place}{}: {story}.", outputs::heading(&case.case, &case.params)), "  ")
 }
 
-/// That sentence, and then the outputs side by side.
-pub(super) fn runs(lesson: &Lesson, case: &CaseResult, place: &str) -> String {
+/// That sentence, and then the outputs side by side, less the lines that stand `above` it already.
+pub(super) fn runs(lesson: &Lesson, case: &CaseResult, place: &str, above: &str) -> String {
     let telling = !case.outcomes.is_empty() && case.summary.verdict != Verdict::Slow;
-    story(case, place) + &if telling { outputs::render(lesson, case) } else { String::new() }
+    let outputs = if telling { outputs::render(lesson, case) } else { String::new() };
+    let above = if above.contains(&format!("case {} ", case.case)) { above } else { "" };
+    story(case, place) + &outputs.split_inclusive('\n').filter(|line| !above.contains(line)).collect::<String>()
 }
 
 /// The main error on one line; or, where there is none, how the output first differs.

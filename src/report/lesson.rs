@@ -99,20 +99,20 @@ enum Detail {
 
 fn explain(context: Context<'_>, report: &Report, stage: &Stage, kernel: &Kernel, detail: Detail) -> String {
     let [sim, gpu] = [Backend::Sim, Backend::Cuda].map(|backend| result(report, &stage.name, backend));
-    let runs = |result: &StageResult, place| match (result.worst_case(), detail) {
-        (Some(worst), Detail::Everything) => evidence::runs(context.lesson, worst, place),
-        (Some(worst), Detail::MainFinding) if is_amiss(result) => evidence::runs(context.lesson, worst, place),
+    let runs = |result: &StageResult, place, above: &str| match (result.worst_case(), detail) {
+        (Some(worst), Detail::Everything) => evidence::runs(context.lesson, worst, place, above),
+        (Some(worst), Detail::MainFinding) if is_amiss(result) => evidence::runs(context.lesson, worst, place, above),
         (Some(worst), Detail::Gist) if is_amiss(result) => evidence::story(worst, place),
         _ => String::new(),
     };
-    let mut text = sim.map(|sim| runs(sim, "In ")).unwrap_or_default();
+    let mut text = sim.map(|sim| runs(sim, "In ", "")).unwrap_or_default();
     text.extend(sim.filter(|_| detail == Detail::Gist).map(evidence::gist));
     match gpu {
         Some(gpu) if !is_amiss(gpu) && !stage.verdict.is_right() => {
             let runs: u32 = gpu.cases.iter().map(|case| case.summary.runs).sum();
             text += &format!("  {} all {runs} runs there were right.\n", "On the GPU this bug hides:".bold());
         }
-        Some(gpu) => text += &runs(gpu, "On the GPU, in "),
+        Some(gpu) => text += &runs(gpu, "On the GPU, in ", &text),
         None => {}
     }
     if let Some(sim) = sim {

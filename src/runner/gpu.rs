@@ -66,6 +66,7 @@ pub struct GpuRunner<'a> {
     lesson: &'a Lesson,
     runs: Option<u32>,
     problems: Vec<Problem>,
+    repeat: fn(u32) -> Order,
 }
 
 impl<'a> GpuRunner<'a> {
@@ -73,7 +74,13 @@ impl<'a> GpuRunner<'a> {
     pub fn new(lesson: &'a Lesson, options: &Options) -> Result<Self, lesson::Error> {
         let cases = options.cases(lesson, &[Venue::All, Venue::Gpu])?;
         let problems = cases.into_iter().map(|case| lesson.problem(case, options.input_seed));
-        Ok(Self { lesson, runs: options.runs, problems: problems.collect::<Result<_, _>>()? })
+        Ok(Self { lesson, runs: options.runs, problems: problems.collect::<Result<_, _>>()?, repeat: Order::Repeat })
+    }
+
+    /// Gives a case fewer runs where they would take more than a few seconds.
+    #[must_use]
+    pub fn sampling(self) -> Self {
+        Self { repeat: Order::Sample, ..self }
     }
 
     /// The cases' inputs and right answers, in the manifest's order.
@@ -86,7 +93,7 @@ impl<'a> GpuRunner<'a> {
         let mut cases = Vec::new();
         for problem in &self.problems {
             let usual = if problem.case.on == Venue::Bench { BENCH_CASE_RUNS } else { RUNS };
-            let (case, _) = self.run(gpu, stage, kernel, problem, Order::Repeat(self.runs.unwrap_or(usual)))?;
+            let (case, _) = self.run(gpu, stage, kernel, problem, (self.repeat)(self.runs.unwrap_or(usual)))?;
             // No verdict is worse, and each fault costs a new process, or the whole time limit.
             let faulted = case.summary.verdict == Verdict::Faulted;
             cases.push(case);

@@ -67,6 +67,8 @@ impl From<io::Error> for Error {
 pub(crate) enum Order {
     /// Run it this many times, and give the results of each.
     Repeat(u32),
+    /// Likewise, but stop early once the runs have taken a few seconds.
+    Sample(u32),
     /// Run it once for its results, warm up, and then time it at most this many times.
     Time(u32),
 }

@@ -21,6 +21,9 @@ const GARBAGE: u8 = 0xa5;
 const WARM_UP: Duration = Duration::from_millis(100);
 const TIMING: Duration = Duration::from_secs(1);
 
+/// After this long, a sample has enough runs.
+const SAMPLING: Duration = Duration::from_secs(3);
+
 type Contents = Vec<Option<Vec<u8>>>;
 
 /// Serves the socket that is this process's stdin.
@@ -85,8 +88,8 @@ impl<'a> Loaded<'a> {
     }
 
     fn obey(&mut self, order: Order, channel: &mut Channel) -> CudaResult<Reply> {
-        let runs = if let Order::Repeat(runs) = order { runs } else { 1 };
-        let (mut last, mut last_ms) = (None, 0.0);
+        let runs = if let Order::Repeat(runs) | Order::Sample(runs) = order { runs } else { 1 };
+        let (began, mut last, mut last_ms) = (Instant::now(), None, 0.0);
         for _ in 0..runs {
             self.driver.reset_variables()?;
             let (start, stop) = self.queue()?;
@@ -101,9 +104,12 @@ impl<'a> Loaded<'a> {
             };
             sent.map_err(|_| CudaError::OperatingSystemError)?;
             last = Some(results);
+            if matches!(order, Order::Sample(_)) && began.elapsed() > SAMPLING {
+                break;
+            }
         }
         Ok(Reply::Finished(match order {
-            Order::Repeat(_) => Vec::new(),
+            Order::Repeat(_) | Order::Sample(_) => Vec::new(),
             // A run this long has warmed itself up, and more of them would only try the user's patience.
             Order::Time(_) if last_ms > TIMING.as_millis() as f32 => vec![last_ms],
             Order::Time(most) => self.time(most)?,
