@@ -108,10 +108,12 @@ impl Slot {
         Self(index as u32 | Self::CONSTANT)
     }
 
+    #[inline]
     pub fn is_register(self) -> bool {
         self.0 < Self::CONSTANT
     }
 
+    #[inline]
     pub fn index(self) -> usize {
         (self.0 & !Self::CONSTANT) as usize
     }
@@ -139,6 +141,7 @@ impl Slots {
 
 impl Deref for Slots {
     type Target = [Slot];
+    #[inline]
     fn deref(&self) -> &[Slot] {
         &self.all[..self.len.into()]
     }
@@ -260,6 +263,7 @@ pub(crate) struct MemoryOp {
 }
 
 impl MemoryOp {
+    #[inline]
     pub fn bytes(&self) -> u32 {
         self.ty.bytes() * self.components
     }
@@ -269,6 +273,7 @@ impl MemoryOp {
         self.observed && self.strength != Strength::Plain
     }
 
+    #[inline]
     pub fn writes(&self) -> bool {
         !matches!(self.effect, Effect::Load)
     }

@@ -11,6 +11,7 @@ pub(crate) struct Lane(u8);
 
 impl Lane {
     /// The lane that the low five bits name.
+    #[inline]
     pub fn new(index: u32) -> Self {
         Self(index as u8 & 31)
     }
@@ -30,11 +31,13 @@ impl LaneMask {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u32::MAX);
 
+    #[inline]
     pub fn only(lane: Lane) -> Self {
         Self(1 << lane.index())
     }
 
     /// The first `count` lanes, or all if there are more.
+    #[inline]
     pub fn below(count: u32) -> Self {
         Self(((1u64 << count.min(32)) - 1) as u32)
     }
@@ -49,27 +52,33 @@ impl LaneMask {
         Self(bits)
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    #[inline]
     pub fn any(self) -> bool {
         self.0 != 0
     }
 
+    #[inline]
     pub fn has(self, lane: Lane) -> bool {
         self.0 >> lane.index() & 1 != 0
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
         self.0.count_ones()
     }
 
+    #[inline]
     pub fn first(self) -> Option<Lane> {
         self.into_iter().next()
     }
 
     /// The lanes, sorted by their index XOR `order`'s.
+    #[inline]
     pub fn in_order(self, order: LaneOrder) -> Lanes {
         let mut bits = self.0;
         for (step, low) in [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)] {
@@ -83,6 +92,7 @@ impl LaneMask {
 
 impl BitAnd for LaneMask {
     type Output = Self;
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -90,12 +100,14 @@ impl BitAnd for LaneMask {
 
 impl BitOr for LaneMask {
     type Output = Self;
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
 impl BitOrAssign for LaneMask {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
@@ -103,12 +115,14 @@ impl BitOrAssign for LaneMask {
 
 impl Sub for LaneMask {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 }
 
 impl SubAssign for LaneMask {
+    #[inline]
     fn sub_assign(&mut self, other: Self) {
         self.0 &= !other.0;
     }
@@ -117,6 +131,7 @@ impl SubAssign for LaneMask {
 impl IntoIterator for LaneMask {
     type Item = Lane;
     type IntoIter = Lanes;
+    #[inline]
     fn into_iter(self) -> Lanes {
         Lanes { bits: self.0, order: LaneOrder::ASCENDING }
     }
@@ -157,6 +172,7 @@ impl Iterator for Lanes {
 pub(crate) struct Row(pub [u64; LANES]);
 
 impl Row {
+    #[inline]
     pub fn splat(value: u64) -> Self {
         Self([value; LANES])
     }

@@ -33,6 +33,7 @@ pub(super) enum Hazard {
 }
 
 impl Hazard {
+    #[inline]
     pub fn severity(self) -> Severity {
         if matches!(self, Self::Race | Self::Scope) { Severity::Error } else { Severity::Warning }
     }
@@ -57,14 +58,17 @@ impl Class {
         }
     }
 
+    #[inline]
     pub fn writes(self) -> bool {
         matches!(self, Self::Write | Self::Overwritten) || self.is_atomic_write()
     }
 
+    #[inline]
     pub fn is_atomic(self) -> bool {
         matches!(self, Self::AtomicRead | Self::BlockRead) || self.is_atomic_write()
     }
 
+    #[inline]
     pub fn is_atomic_write(self) -> bool {
         matches!(self, Self::AtomicWrite | Self::BlockWrite)
     }

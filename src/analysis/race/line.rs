@@ -40,6 +40,7 @@ pub(super) struct Clash {
 }
 
 impl Line {
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

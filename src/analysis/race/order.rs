@@ -28,10 +28,12 @@ impl Numbering {
         WarpId(block << self.warp_bits)
     }
 
+    #[inline]
     pub fn block(self, warp: WarpId) -> u32 {
         warp.0 >> self.warp_bits
     }
 
+    #[inline]
     pub fn within_block(self, warp: WarpId) -> u32 {
         warp.0 & ((1 << self.warp_bits) - 1)
     }
@@ -56,6 +58,7 @@ pub(super) struct Moment {
 }
 
 impl Moment {
+    #[inline]
     pub fn of(timeline: &Timeline, warp: u32) -> Self {
         let warp_since = timeline.warps[warp as usize].since;
         Self { warp: timeline.warp_id(warp), now: timeline.now, block_since: timeline.since, warp_since }

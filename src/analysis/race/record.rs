@@ -33,6 +33,7 @@ impl Spread {
     }
 
     /// The lane that has this byte, and all the bytes that it could have.
+    #[inline]
     fn owner(self, byte: u32) -> (Lane, u64) {
         let (origin, stride) = (i32::from(self.origin), i32::from(self.stride));
         if stride == 0 {
@@ -52,12 +53,14 @@ fn span(start: u32, end: u32) -> u64 {
 
 impl Record {
     /// Whether the two differ only in their bytes.
+    #[inline]
     pub fn continues(&self, other: &Self) -> bool {
         (self.time, self.warp, self.pc, self.class) == (other.time, other.warp, other.pc, other.class)
             && self.lanes == other.lanes
     }
 
     /// Cuts `bytes` into pieces of at most a 4-byte word, each with this record's lane and `other`'s.
+    #[inline]
     pub fn meetings(&self, other: &Self, mut bytes: u64) -> impl Iterator<Item = (u64, Lane, Lane)> + use<> {
         let spreads = [self.lanes, other.lanes];
         std::iter::from_fn(move || {

@@ -1,6 +1,6 @@
 //! Counts the clashes of a launch by their pair of lines, and picks each pair's most telling example.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::advice::{Example, Side, line_of};
 use super::class::{Class, Hazard};
@@ -16,7 +16,7 @@ use crate::sim::observer::{Scene, Witness};
 pub(super) struct Reports {
     /// In the order in which they were first seen.
     races: Vec<Race>,
-    by_lines: BTreeMap<[Option<(u32, u32)>; 2], usize>,
+    by_lines: FxHashMap<[Option<(u32, u32)>; 2], usize>,
 }
 
 struct Race {
@@ -51,8 +51,8 @@ impl Reports {
             Example { hazard, distance, earlier: side(old, theirs), later: side(new, ours), element }
         };
 
-        let mut lines = [old, new].map(|record| line_of(scene, record.pc));
-        lines.sort();
+        let (first, second) = (line_of(scene, old.pc), line_of(scene, new.pc));
+        let lines = [first.min(second), first.max(second)];
         let index = *self.by_lines.entry(lines).or_insert_with(|| {
             self.races.push(Race { example: example(), count: 0, counted: (0, LaneMask::NONE), both_write: false });
             self.races.len() - 1

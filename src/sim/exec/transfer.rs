@@ -4,7 +4,7 @@ use super::warp::{Strand, Turn};
 use super::window::Window;
 use crate::ptx::Type;
 use crate::sim::alu::{self, Int};
-use crate::sim::bytes::{Bytes, Cause, Poison, little_endian};
+use crate::sim::bytes::{Bytes, Cause, Poison};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
 use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
 use crate::sim::observer::{Region, Usage};
@@ -30,20 +30,43 @@ pub(super) fn extend(value: u64, bytes: usize, signed: bool) -> u64 {
     if signed { ((value << unused) as i64 >> unused) as u64 } else { value }
 }
 
+// These two move whole arrays, because a copy between slices is a function call in the dev profile.
+
+#[inline(always)]
+fn read<const N: usize>(bytes: &[u8], at: usize) -> u64 {
+    let mut word = [0; 8];
+    if let (Some(to), Some(from)) = (word.first_chunk_mut::<N>(), bytes[at..].first_chunk()) {
+        *to = *from;
+    }
+    u64::from_le_bytes(word)
+}
+
+/// Says whether that changed anything.
+#[inline(always)]
+fn replace<const N: usize>(bytes: &mut [u8], at: usize, value: u64) -> bool {
+    let old = read::<N>(bytes, at);
+    if let (Some(to), Some(from)) = (bytes[at..].first_chunk_mut::<N>(), value.to_le_bytes().first_chunk()) {
+        *to = *from;
+    }
+    (old ^ value) << (64 - 8 * N) != 0
+}
+
 /// Reads `N` bytes for every lane, and says whether all of those in `lanes` were defined.
 fn gather<const N: usize>(bytes: &Bytes, positions: &Row, skip: usize, lanes: LaneMask, values: &mut Row) -> bool {
     let defined = &bytes.defined[skip..];
     let data = &bytes.data[skip..][..defined.len()];
     let mut all = u64::MAX;
-    let mut read = |lane: usize| {
+    let mut take = |lane: usize| {
         let at = positions.0[lane] as usize;
-        values.0[lane] = little_endian(&data[at..at + N]);
-        all &= little_endian(&defined[at..at + N]);
+        values.0[lane] = read::<N>(data, at);
+        all &= read::<N>(defined, at);
     };
     if lanes == LaneMask::ALL {
-        (0..LANES).for_each(read);
+        for lane in 0..LANES {
+            take(lane);
+        }
     } else {
-        lanes.into_iter().for_each(|lane| read(lane.index()));
+        lanes.into_iter().for_each(|lane| take(lane.index()));
     }
     all == u64::MAX >> (64 - 8 * N)
 }
@@ -61,10 +84,9 @@ fn scatter<const N: usize>(
     let data = &mut bytes.data[skip..][..defined.len()];
     let mut changed = 0;
     for lane in lanes.in_order(order) {
-        let (at, value) = (positions[lane] as usize, &values[lane].to_le_bytes()[..N]);
-        changed |= u32::from(little_endian(&data[at..at + N]) != little_endian(value)) << lane.index();
-        data[at..at + N].copy_from_slice(value);
-        defined[at..at + N].copy_from_slice(&[u8::MAX; N]);
+        let at = positions[lane] as usize;
+        changed |= u32::from(replace::<N>(data, at, values[lane])) << lane.index();
+        replace::<N>(defined, at, u64::MAX);
     }
     LaneMask(changed)
 }
@@ -173,13 +195,12 @@ impl Turn<'_, '_> {
 
         let [b, c] = [1, 2].map(|index| *self.row(strand, op.src.all[index]));
         let (data, in_global) = (&mut self.bytes(window.store).data[..], window.region == Region::Global);
-        let mut changed = 0;
+        let (int, mut changed) = (Int::of(memory.ty), 0);
         for lane in strand.lanes.in_order(order) {
-            let cell = &mut data[positions[lane] as usize..][..N];
-            olds[lane] = little_endian(cell);
-            let new = updated(update, memory.ty, [olds[lane], b[lane], c[lane]], in_global);
-            cell.copy_from_slice(&new.to_le_bytes()[..N]);
-            changed |= u32::from(little_endian(cell) != olds[lane]) << lane.index();
+            let at = positions[lane] as usize;
+            olds[lane] = read::<N>(data, at);
+            let new = updated(update, memory.ty, int, [olds[lane], b[lane], c[lane]], in_global);
+            changed |= u32::from(replace::<N>(data, at, new)) << lane.index();
         }
 
         if let Some(&slot) = op.dst.first() {
@@ -197,8 +218,7 @@ impl Turn<'_, '_> {
 }
 
 #[inline(always)]
-fn updated(update: Update, ty: Type, [old, b, c]: [u64; 3], in_global: bool) -> u64 {
-    let int = Int::of(ty);
+fn updated(update: Update, ty: Type, int: Int, [old, b, c]: [u64; 3], in_global: bool) -> u64 {
     let (old_rank, b_rank) = (int.rank(old), int.rank(b));
     match update {
         Update::Add if ty.is_float() => alu::atomic_add(ty, old, b, in_global),

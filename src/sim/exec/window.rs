@@ -31,6 +31,7 @@ pub(super) enum Store {
 }
 
 impl Window {
+    #[inline]
     fn over(store: Store, region: Region, start: u64, length: usize) -> Self {
         Self { store, region, start, length: length as u64, offset: 0, stride: 0 }
     }
