@@ -5,6 +5,7 @@ mod common;
 mod any_ptx;
 mod authoring;
 mod findings;
+mod grade;
 mod lessons;
 mod limits;
 mod mishaps;
