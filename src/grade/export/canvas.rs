@@ -61,18 +61,20 @@ pub(crate) fn render(grades: &Grades, assignment: Option<&str>) -> String {
 /// The export at `path`, cut down to who the students are and our assignments, scaled to the points that those have.
 /// Whoever has no score keeps the grade that they had.
 pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Result<Gradebook, Error> {
-    let wanted = "a Canvas gradebook, which has the columns ID and Section; get one from Grades, Export";
+    let wanted = "a Canvas gradebook, whose columns start with Student, ID and, after any others, Section; get one from Grades, Export";
     let mut given = sheet::read(path, |rows| rows.iter().position(|row| id_and_section(row).is_some()), wanted)?;
     let heading = given.remove(0);
     let (id, section) = id_and_section(&heading).unwrap_or_default();
-    let is_points = |row: &&Row| row[0].trim().eq_ignore_ascii_case(POINTS_POSSIBLE);
+    let is_points = |row: &&Row| row[0].eq_ignore_ascii_case(POINTS_POSSIBLE);
     let points = given.iter().find(is_points).cloned();
-    given.retain(|row| !row[id].trim().is_empty());
+    given.retain(|row| !row[id].is_empty());
 
     let mut warnings = Vec::new();
     let by_name = sheet::rows_naming(&given, section);
     let fits = |student: &Student| match student.who.canvas_id {
-        Some(user) => (0..given.len()).filter(|&row| given[row][id].trim().parse() == Ok(user)).collect(),
+        Some(user) => {
+            (0..given.len()).filter(|&row| given[row][id].trim_end_matches(".0").parse() == Ok(user)).collect()
+        }
         None => by_name(student),
     };
     let seats = sheet::seat(&grades.students, given.len(), fits, &mut warnings);
@@ -80,7 +82,7 @@ pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Re
         return Err(Error::refused(path, "has none of these students; export the gradebook of their course"));
     }
 
-    let who = |row: &Row| row[..=section].iter().map(|cell| sheet::as_text(cell.trim())).collect::<Row>();
+    let who = |row: &Row| row[..=section].iter().map(|cell| sheet::as_text(cell)).collect::<Row>();
     let mut rows = vec![who(&heading), vec![String::new(); section + 1]];
     rows[1][0] = POINTS_POSSIBLE.into();
     rows.extend(given.iter().map(who));
@@ -90,10 +92,8 @@ pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Re
             Error::refused(path, format!("gives `{}` no {POINTS_POSSIBLE}; set them, and export it again", heading[at]))
         })?;
         let cells = given.iter().zip(&seats).map(|(row, seat)| match seat.and_then(|student| column.score(student)) {
-            Some(score) if !row[at].trim().eq_ignore_ascii_case("EX") => {
-                sheet::scaled(score, column.max_score, possible)
-            }
-            _ => row[at].trim().into(),
+            Some(score) if !row[at].eq_ignore_ascii_case("EX") => sheet::scaled(score, column.max_score, possible),
+            _ => row[at].clone(),
         });
         let cells = [heading[at].clone(), possible.to_string()].into_iter().chain(cells);
         rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(sheet::as_text(&cell)));
@@ -102,7 +102,7 @@ pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Re
 }
 
 fn id_and_section(heading: &Row) -> Option<(usize, usize)> {
-    let at = |name: &str| heading.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
+    let at = |name: &str| heading.iter().position(|cell| cell.eq_ignore_ascii_case(name));
     at("ID").zip(at("Section")).filter(|(id, section)| id < section)
 }
 

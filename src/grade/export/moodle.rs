@@ -22,7 +22,10 @@ pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
     let heading = given.remove(0);
     given.retain(|row| participant(row).is_some());
     let (maximum, possible) = maximum(&given).ok_or_else(|| {
-        Error::refused(path, "has no column of grades before a maximum; grade the assignment in points, not on a scale")
+        Error::refused(
+            path,
+            "has no grades before one maximum for all; download it again, graded in points and not on a scale",
+        )
     })?;
     let comments = Some(heading.len() - 1).filter(|last| *last >= maximum + TO_COMMENTS);
 
@@ -49,7 +52,7 @@ pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
         if let Some((student, score)) = seat.and_then(|student| Some((student, student.score?))) {
             let point = if row[maximum].contains(',') { "," } else { "." };
             row[maximum - 1] = sheet::scaled(score, student.max_score, possible).replace('.', point);
-            if let Some(at) = comments.filter(|&at| row[at].trim().is_empty()) {
+            if let Some(at) = comments.filter(|&at| row[at].is_empty()) {
                 let marks: Vec<_> = student.marks.iter().map(|mark| feedback::mark(mark, Reader::Student)).collect();
                 row[at] = format!("<pre>{}</pre>", markup_lines(&marks.join("\n")));
             }
@@ -61,14 +64,14 @@ pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
 
 /// The row above the first student's.
 fn heading(rows: &[Row]) -> Option<usize> {
-    let is_full = |row: &Row| row.iter().filter(|cell| !cell.trim().is_empty()).count() >= COLUMNS;
+    let is_full = |row: &Row| row.iter().filter(|cell| !cell.is_empty()).count() >= COLUMNS;
     rows.windows(2)
         .position(|pair| is_full(&pair[0]) && participant(&pair[0]).is_none() && participant(&pair[1]).is_some())
 }
 
 /// The number that ends a row's first cell, after a word in some language.
 fn participant(row: &Row) -> Option<u64> {
-    let cell = row.first()?.trim();
+    let cell = row.first()?;
     let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
     cell[word.len()..].parse().ok().filter(|_| word.chars().any(char::is_alphabetic))
 }
@@ -84,7 +87,7 @@ fn maximum(rows: &[Row]) -> Option<(usize, f64)> {
     let first = rows.first()?;
     (3..first.len() - 1).rev().find_map(|at| {
         let possible = sheet::number(&first[at])?;
-        let is_grade = |cell: &String| cell.trim().is_empty() || sheet::number(cell).is_some();
+        let is_grade = |cell: &String| cell.is_empty() || sheet::number(cell).is_some();
         let fits =
             |row: &Row| sheet::number(&row[at]) == Some(possible) && is_grade(&row[at - 1]) && !is_grade(&row[at + 1]);
         rows.iter().all(fits).then_some((at, possible))

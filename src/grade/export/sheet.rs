@@ -6,12 +6,14 @@ use std::path::Path;
 
 use crate::grade::Error;
 use crate::grade::grades::Student;
+use crate::report::table::counted;
 
 const SHEET_BYTES: u64 = 64 << 20;
 
 pub(super) type Row = Vec<String>;
 
-/// The rows from the heading on, all as wide as the heading, without those that are empty.
+/// The rows from the heading on, all as wide as the heading, without those that are empty or the
+/// spaces round a cell.
 /// `heading` finds that row, or says that this is another kind of file, or that the separator was another.
 pub(super) fn read(path: &Path, heading: fn(&[Row]) -> Option<usize>, wanted: &str) -> Result<Vec<Row>, Error> {
     let mut bytes = Vec::new();
@@ -27,14 +29,16 @@ pub(super) fn read(path: &Path, heading: fn(&[Row]) -> Option<usize>, wanted: &s
     let split = |&separator: &u8| {
         let mut reader = csv::ReaderBuilder::new();
         let records = reader.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
-        let rows = records.into_records().flatten().map(|record| record.iter().map(String::from).collect::<Row>());
-        let mut rows: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).collect();
+        let rows = records
+            .into_records()
+            .flatten()
+            .map(|record| record.iter().map(|cell| cell.trim().into()).collect::<Row>());
+        let mut rows: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect();
         Some(rows.split_off(heading(&rows)?))
     };
     let mut rows = b",;\t".iter().find_map(split).ok_or_else(|| Error::refused(path, format!("is not {wanted}")))?;
-    rows[0].iter_mut().for_each(|cell| *cell = cell.trim().into());
     let width = rows[0].iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-    if let Some(row) = rows.iter().find(|row| row.iter().skip(width).any(|cell| !cell.trim().is_empty())) {
+    if let Some(row) = rows.iter().find(|row| row.iter().skip(width).any(|cell| !cell.is_empty())) {
         let why = format!("has more cells than headings in the row of `{}`; download it again", row[0]);
         return Err(Error::refused(path, why));
     }
@@ -57,9 +61,11 @@ pub(super) fn as_text(cell: &str) -> String {
     format!("{}{cell}", if is_formula { "'" } else { "" })
 }
 
-/// A number with a decimal point or a decimal comma.
+/// A number in any country's spelling: the last point or comma is the decimal one, as Canvas has it.
 pub(super) fn number(cell: &str) -> Option<f64> {
-    cell.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
+    let digits = format!("{}.{fraction}", whole.replace(['.', ','], ""));
+    digits.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A score as a share of the points that the gradebook gives, to two decimals.
@@ -95,6 +101,10 @@ pub(super) fn seat<'a>(
     for claim in claims.iter().filter(|claim| claim.len() > 1) {
         let names: Vec<_> = claim.iter().map(|student| student.who.label()).collect();
         warnings.push(format!("{} fit one row, so enter that grade yourself", names.join(" and ")));
+    }
+    let absent = claims.iter().filter(|claim| claim.is_empty()).count();
+    if absent > 0 {
+        warnings.push(format!("no submission was found for {}, left as before", counted(absent as u64, "row")));
     }
     claims.into_iter().map(|claim| claim.first().copied().filter(|_| claim.len() == 1)).collect()
 }
