@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 
 # Each of the simulator's counters, and the hardware's that add up to it.
 METRICS = {
-    "global_sectors": [f"l1tex__t_sectors_pipe_lsu_mem_global_op_{op}.sum" for op in ("ld", "st")],
+    "global_sectors": [f"l1tex__t_sectors_pipe_lsu_mem_global_op_{op}.sum" for op in ("ld", "st", "red")],
     "bank_conflicts": [f"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{op}.sum" for op in ("ld", "st", "atom")],
 }
 

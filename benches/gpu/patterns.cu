@@ -28,6 +28,14 @@ __device__ void clear_tile() {
     __syncthreads();
 }
 
+// Unlike `tile`, this has no more alignment in the PTX than a float needs.
+__device__ float* small_array() {
+    __shared__ float array[64];
+    array[threadIdx.x] = array[threadIdx.x + 32] = blockIdx.x;
+    __syncthreads();
+    return array;
+}
+
 std::vector<void (*)()> kernels;
 
 #define PATTERN(name, ...)           \
@@ -55,6 +63,8 @@ PATTERN(global_float4_repeated, keep(global<float4>()[lane % 8]))
 PATTERN(global_store, global<float>()[lane] = 0)
 PATTERN(global_store_stride_8, global<float>()[lane * 8] = 0)
 PATTERN(global_store_float4, global<float4>()[lane] = float4{})
+PATTERN(global_atomic_row, atomicAdd(&global<int>()[lane], 0))
+PATTERN(global_atomic_column, atomicAdd(&global<int>()[lane * 32], 0))
 
 PATTERN(shared_row, keep(shared<float>()[lane]))
 PATTERN(shared_stride_2, keep(shared<float>()[lane * 2]))
@@ -87,16 +97,18 @@ PATTERN(shared_float4_quarters, keep(shared<float4>()[lane / 8 * 8]))
 PATTERN(shared_float4_alternating, keep(shared<float4>()[lane % 2 * 8]))
 PATTERN(shared_float4_fours, keep(shared<float4>()[lane % 4 * 8]))
 PATTERN(shared_float4_transposed, keep(shared<float4>()[lane % 4 * 8 + lane / 4]))
+PATTERN(shared_float4_half_paired, keep(shared<float4>()[lane < 16 ? lane / 8 * 8 : lane]))
 PATTERN(shared_float4_few_lanes, if (lane < 9) keep(shared<float4>()[lane * 8]))
 PATTERN(shared_store_column, shared<float>()[lane * 32] = 0)
 PATTERN(shared_store_float2, shared<float2>()[lane] = float2{})
 PATTERN(shared_store_float2_stride_2, shared<float2>()[lane * 2] = float2{})
 PATTERN(shared_store_float4, shared<float4>()[lane] = float4{})
 PATTERN(shared_store_float4_column, shared<float4>()[lane * 8] = float4{})
+PATTERN(shared_store_float4_transposed, shared<float4>()[lane % 4 * 8 + lane / 4] = float4{})
 PATTERN(shared_atomic_column, atomicAdd(&shared<int>()[lane * 32], lane))
 PATTERN(shared_atomic_one_word, atomicAdd(&shared<int>()[lane / 32], 1))
 PATTERN(shared_atomic_two_words, atomicAdd(&shared<int>()[lane % 2], lane))
-PATTERN(shared_neighbours, keep(tile[lane * 2] + tile[lane * 2 + 1]))
+PATTERN(shared_neighbours, float* s = small_array(); keep(s[lane * 2] + s[lane * 2 + 1]))
 
 int main() {
     for (auto kernel : kernels) kernel<<<1, 32, sizeof buffer>>>();

@@ -4,6 +4,7 @@ mod common;
 
 mod any_ptx;
 mod authoring;
+mod counters;
 mod findings;
 mod grade;
 mod lessons;
@@ -13,5 +14,6 @@ mod races;
 mod solutions;
 mod stories;
 mod toolchain;
+mod tuned;
 mod usage;
 mod workbook;

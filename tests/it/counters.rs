@@ -1,0 +1,83 @@
+//! The simulator's sectors and bank conflicts, beside those that Nsight Compute read off a GPU.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::common::{checkout, finish, toolchain, warplings};
+
+const PATTERNS: &str = "benches/gpu/patterns.cu";
+
+/// Where the two differ. The manual explains each.
+const PARTINGS: [&str; 2] = ["shared_atomic_two_words", "shared_neighbours"];
+
+struct Pattern {
+    name: String,
+    access: String,
+    /// The counter that matters for its memory, on the simulator and on the GPU.
+    counts: [u64; 2],
+}
+
+fn read_json(path: &std::path::Path) -> Value {
+    serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
+}
+
+/// The lines of the patterns' profile.
+fn simulate() -> Vec<Value> {
+    toolchain();
+    let report = tempfile::NamedTempFile::new().unwrap();
+    let ended = finish(warplings().args(["run", PATTERNS, "--runs", "1", "--profile", "--report"]).arg(report.path()));
+    assert_eq!(ended.code, 0, "{}", ended.stderr);
+    read_json(report.path())["profile"]["lines"].as_array().unwrap().clone()
+}
+
+fn compare(profile: &[Value], readings: &Value) -> Vec<Pattern> {
+    let pattern = |(line, text): (u64, &str)| {
+        let (name, access) = text.strip_prefix("PATTERN(")?.strip_suffix(')')?.split_once(", ")?;
+        let simulated = profile.iter().find(|entry| entry["file"] == PATTERNS && entry["line"] == line).unwrap();
+        let (requests, counter) = match name.starts_with("global") {
+            true => ("global_requests", "global_sectors"),
+            false => ("shared_requests", "bank_conflicts"),
+        };
+        assert!(simulated[requests].as_u64() > Some(0), "the access of {name} is not counted on its line");
+        let counts = [simulated, &readings["patterns"][name]].map(|counts| counts[counter].as_u64());
+        let counts = counts.map(|count| count.unwrap_or_else(|| panic!("run benches/gpu/counters.py for {name}")));
+        Some(Pattern { name: name.into(), access: access.into(), counts })
+    };
+    (1..).zip(fs::read_to_string(checkout(PATTERNS)).unwrap().lines()).filter_map(pattern).collect()
+}
+
+/// The parts that the manual includes.
+fn tables(patterns: &[Pattern], readings: &Value) -> String {
+    let part = |name: &str, text: String| format!("<!-- ANCHOR: {name} -->\n{text}<!-- ANCHOR_END: {name} -->\n");
+    let table = |memory: &str| {
+        let row = |Pattern { access, counts: [simulated, read], .. }: &Pattern| {
+            let mark = if simulated == read { "" } else { "**" };
+            format!("| `{access}` | {mark}{simulated}{mark} | {mark}{read}{mark} |\n")
+        };
+        let rows: String = patterns.iter().filter(|pattern| pattern.name.starts_with(memory)).map(row).collect();
+        part(memory, format!("| Access | Simulator | GPU |\n|---|--:|--:|\n{rows}"))
+    };
+    let [gpu, driver, nvcc, ncu] = ["gpu", "driver", "nvcc", "ncu"].map(|key| readings[key].as_str().unwrap());
+    let (all, equal) = (patterns.len(), patterns.len() - PARTINGS.len());
+    let summary = format!(
+        "The simulator's count equals Nsight Compute's for {equal} of {all} access patterns \
+         ({gpu}, driver {driver}, nvcc {nvcc}, ncu {ncu}).\n"
+    );
+    part("summary", summary) + &table("global") + &table("shared")
+}
+
+#[test]
+fn sectors_and_bank_conflicts_equal_a_gpus_except_where_the_manual_says() {
+    let readings = read_json(&checkout("benches/gpu/counters.json"));
+    let patterns = compare(&simulate(), &readings);
+    assert_eq!(patterns.len(), readings["patterns"].as_object().unwrap().len());
+    let differing: Vec<_> = patterns.iter().filter(|pattern| pattern.counts[0] != pattern.counts[1]).collect();
+    let shown: Vec<_> = differing.iter().map(|pattern| (&pattern.name, pattern.counts)).collect();
+    assert!(differing.iter().map(|pattern| &pattern.name).eq(PARTINGS), "[simulator, GPU]: {shown:?}");
+
+    insta::with_settings!(
+        { snapshot_path => checkout("benches/gpu"), prepend_module_to_snapshot => false, omit_expression => true },
+        { insta::assert_snapshot!("counters", tables(&patterns, &readings)) }
+    );
+}
