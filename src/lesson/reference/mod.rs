@@ -94,16 +94,20 @@ fn zeros<T: Scalar>(len: usize) -> Result<Vec<T>, String> {
     if len <= 1 << 30 { Ok(vec![T::zeroed(); len]) } else { Err(format!("{len} elements are too many")) }
 }
 
-/// Adds in eight lanes, which the compiler can keep in one vector: the largest cases take 2^32 of these.
-fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_lanes.iter().zip(b_lanes) {
-        for lane in 0..8 {
-            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
-        }
+/// The largest cases take 2^32 of these. So it adds in four lanes, and walks by patterns, since the profile of
+/// `cargo run` does not inline iterators.
+fn squared_distance(mut a: &[f32], mut b: &[f32]) -> f32 {
+    let mut sum = [0.0; 4];
+    while let ([a0, a1, a2, a3, a_rest @ ..], [b0, b1, b2, b3, b_rest @ ..]) = (a, b) {
+        let (d0, d1, d2, d3) = (*a0 - *b0, *a1 - *b1, *a2 - *b2, *a3 - *b3);
+        sum = [sum[0] + d0 * d0, sum[1] + d1 * d1, sum[2] + d2 * d2, sum[3] + d3 * d3];
+        (a, b) = (a_rest, b_rest);
     }
-    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b))).sum()
+    while let ([a0, a_rest @ ..], [b0, b_rest @ ..]) = (a, b) {
+        sum[0] += (*a0 - *b0) * (*a0 - *b0);
+        (a, b) = (a_rest, b_rest);
+    }
+    sum[0] + sum[1] + sum[2] + sum[3]
 }
 
 impl Lesson {
