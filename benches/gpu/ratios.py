@@ -46,6 +46,8 @@ def time_rival(lesson: str, params: dict[str, int], cub: Path) -> Json:
     """The record's baseline for a lesson, at the size that its stages were timed at."""
     rival = RIVALS[lesson]
     if rival.library == "CUB":
+        if not cub.exists():
+            output_of("nvcc", "-std=c++17", "-O2", "-arch=native", "-o", cub, HERE / "cub.cu")
         timed = output_of(cub, lesson, str(params["n"]), str(params.get("bins", 256)))
     else:
         timed = output_of(sys.executable, HERE / "pytorch.py", lesson, json.dumps(params))
@@ -58,7 +60,7 @@ def show(bench: Json, baseline: Json) -> None:
     library = f"{baseline['library']} {baseline['version']}"
     print(f"  {library:<22}{baseline['median_ms']:>10.3f} ms  {baseline['call']}")
     for result in bench["results"]:
-        if result["verdict"] != "correct":
+        if result["verdict"] != "correct":  # a wrong answer's speed is no achievement
             continue
         ratio = baseline["median_ms"] / result["median_ms"]
         outcome = "reached" if ratio >= baseline["target"] else "MISSED"
@@ -66,12 +68,12 @@ def show(bench: Json, baseline: Json) -> None:
         print(f"  {result['stage']:<22}{result['median_ms']:>10.3f} ms  {ratio:.3g}x its speed{note}", flush=True)
 
 
-def read_record(file: Path) -> Json:
+def read_record(file: Path, lessons: list[str]) -> Json:
     try:
         record: Json = json.loads(file.read_text(encoding="utf-8-sig"))
         recorded = {entry["lesson"] for entry in record["lessons"] if "bench" in entry}
-        if record["schema"] != RECORD_SCHEMA or not recorded >= RIVALS.keys():
-            raise ValueError(f"it is not a record of schema {RECORD_SCHEMA} with times for {', '.join(RIVALS)}")
+        if record["schema"] != RECORD_SCHEMA or not recorded.issuperset(lessons):
+            raise ValueError(f"it is not a record of schema {RECORD_SCHEMA} with times for {', '.join(lessons)}")
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SystemExit(f"cannot add to {file}: {error}\nMake it first with `warplings record {file}`.") from error
     return record
@@ -92,19 +94,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--warplings", metavar="PROGRAM", help="a build with the cuda feature; by default, cargo's")
     parser.add_argument("--record", metavar="FILE.json", type=Path, help="add the times to this `warplings record`")
+    parser.add_argument("--lesson", action="append", choices=RIVALS, help="time only this one; may be repeated")
     parser.add_argument("--tuned-only", action="store_true", help="do not time the other stages")
     args = parser.parse_args()
     cargo = ["cargo", "run", "--release", "--features=cuda", f"--manifest-path={CHECKOUT / 'Cargo.toml'}", "--"]
     command = [*([args.warplings] if args.warplings else cargo), f"--course={CHECKOUT}", "bench", "--format=json"]
     command += ["--stage=tuned"] if args.tuned_only else []
-    record = read_record(args.record) if args.record else None
+    lessons = args.lesson or list(RIVALS)
+    record = read_record(args.record, lessons) if args.record else None
 
     with tempfile.TemporaryDirectory() as folder:
-        cub = Path(folder, "cub")
-        output_of("nvcc", "-std=c++17", "-O2", "-arch=native", "-o", cub, HERE / "cub.cu")
-        for lesson in RIVALS:
+        for lesson in lessons:
             bench = json.loads(output_of(*command, lesson))
-            baseline = time_rival(lesson, bench["params"], cub)
+            baseline = time_rival(lesson, bench["params"], Path(folder, "cub"))
             show(bench, baseline)
             if record:
                 add_to_record(record, bench, baseline)
