@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the lessons that have a tuned stage, and CUB and PyTorch on the same work, and prints the ratios.
 
-Needs an NVIDIA GPU with 12 GiB of memory, nvcc on the PATH, and PyTorch with CUDA.
+Needs an NVIDIA GPU with about 12 GiB of memory, nvcc on the PATH, and PyTorch with CUDA.
 """
 
 import argparse

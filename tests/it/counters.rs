@@ -1,15 +1,15 @@
-//! The simulator's sectors and bank conflicts, beside those that Nsight Compute read off a GPU.
+//! The simulator's counters, beside what Nsight Compute and the clock read off a GPU.
 
 use std::fs;
 
 use serde_json::Value;
 
-use crate::common::{checkout, finish, toolchain, warplings};
+use crate::common::{ScratchCourse, checkout, finish, toolchain, warplings};
 
 const PATTERNS: &str = "benches/gpu/patterns.cu";
 
 /// Where the two differ. The manual explains each.
-const PARTINGS: [&str; 2] = ["shared_atomic_two_words", "shared_neighbours"];
+const PARTINGS: [&str; 2] = ["shared_atomic_one_word", "shared_neighbours"];
 
 struct Pattern {
     name: String,
@@ -80,4 +80,32 @@ fn sectors_and_bank_conflicts_equal_a_gpus_except_where_the_manual_says() {
         { snapshot_path => checkout("benches/gpu"), prepend_module_to_snapshot => false, omit_expression => true },
         { insta::assert_snapshot!("counters", tables(&patterns, &readings)) }
     );
+}
+
+/// Asserts that each stage costs more than the next, by the first of these counters in which they differ.
+#[track_caller]
+fn assert_ranked(course: &ScratchCourse, lesson: &str, counters: &[&str], slowest_first: &[&str]) {
+    let cost = |stage: &&str| {
+        let options = ["--stage", stage, "--case", "story", "--runs", "1", "--backend", "sim", "--format", "json"];
+        let report = finish(course.warplings().args(["lesson", lesson, "--profile"]).args(options)).json();
+        let lines = report["results"][0]["cases"][0]["profile"]["lines"].as_array().unwrap();
+        counters.iter().map(|counter| lines.iter().map(|line| line[counter].as_u64().unwrap()).sum()).collect()
+    };
+    let costs: Vec<Vec<u64>> = slowest_first.iter().map(cost).collect();
+    assert!(costs.is_sorted_by(|slower, faster| slower > faster), "{slowest_first:?} cost {costs:?}");
+}
+
+#[test]
+fn the_speed_lessons_stages_rank_as_a_gpus_clock_ranks_them() {
+    let course = ScratchCourse::of("transpose");
+    assert_ranked(&course, "transpose", &["global_sectors", "bank_conflicts"], &["buggy", "tempting", "fixed"]);
+
+    let course = ScratchCourse::of("silhouette");
+    assert_ranked(&course, "silhouette", &["warp_instructions"], &["tempting", "buggy", "fixed"]);
+
+    // It takes this many points to fill one block of the tuned stage.
+    toolchain();
+    course.edit("lessons/silhouette/lesson.toml", "n = 48,", "n = 768,");
+    assert_eq!(finish(course.warplings().args(["refresh", "silhouette"])).code, 0);
+    assert_ranked(&course, "silhouette", &["warp_instructions"], &["fixed", "tuned"]);
 }
