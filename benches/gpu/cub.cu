@@ -72,5 +72,6 @@ int main(int argc, char** argv) {
         if (lesson == "reduce") return cub::DeviceReduce::Sum(scratch, bytes, values, out, n);
         return cub::DeviceHistogram::HistogramEven(scratch, bytes, values, out, bins + 1, 0, bins, n);
     });
-    printf(R"({"version": "%d.%d.%d", "median_ms": %g})", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION, ms);
+    printf(R"({"version": "%d.%d.%d", "median_ms": %g})", CUB_MAJOR_VERSION, CUB_MINOR_VERSION,
+           CUB_SUBMINOR_VERSION, ms);
 }

@@ -33,12 +33,7 @@ def kmeans(pixels: Tensor, centres: Tensor) -> tuple[Tensor, Tensor]:
 def nearest(queries: Tensor, database: Tensor) -> Tensor:
     """The index of each query's nearest database vector."""
     lengths = database.square().sum(1)
-    return torch.cat(
-        [
-            torch.addmm(lengths, rows, database.T, alpha=-2).argmin(1)
-            for rows in queries.split(ROWS)
-        ]
-    )
+    return torch.cat([torch.addmm(lengths, rows, database.T, alpha=-2).argmin(1) for rows in queries.split(ROWS)])
 
 
 def silhouette(points: Tensor, labels: Tensor, k: int) -> Tensor:
