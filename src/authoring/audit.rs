@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::lesson::{Course, Error, FIXED, Kernel, Lesson, STARTER, Stage, Verdict, manifest_path};
+use crate::lesson::{Budget, Counter, Course, Error, FIXED, Kernel, Lesson, STARTER, Stage, Verdict, manifest_path};
 use crate::runner::{Options, Report, Runner};
 
 /// Stand-ins for the seeds that `check` and `grade` will pick. Each seeds both the inputs and the schedules.
@@ -53,7 +53,7 @@ impl Audit {
         if has_reference {
             audit.unseen_inputs(&public, &stages)?;
         }
-        if !lesson.manifest().budgets.iter().any(|budget| budget.counter.is_on_one_thread()) {
+        if !lesson.manifest().budgets.iter().any(stops_serial_kernels) {
             audit
                 .warnings
                 .push("a kernel whose one thread does all the work would pass; add a `thread_global_bytes` budget");
@@ -110,6 +110,12 @@ impl Audit {
         let shown_by = shown_by.map(|(stage, options)| (stage.name.clone(), options.clone()));
         self.faults.push(Fault { message, shown_by });
     }
+}
+
+/// A lone thread makes a request of its own for each element, so a cap on their total stops it too.
+fn stops_serial_kernels(budget: &Budget) -> bool {
+    let counts_requests = matches!(budget.counter, Counter::GlobalRequests | Counter::GlobalSectors);
+    budget.counter.is_on_one_thread() || (counts_requests && budget.per.is_none())
 }
 
 /// The lessons that are in a course's folder and not in its list, which no command would see.

@@ -75,9 +75,9 @@ impl From<Verdict> for Exit {
 impl From<lesson::Error> for Error {
     fn from(error: lesson::Error) -> Self {
         match &error {
-            lesson::Error::Compile { source: CompileError::Rejected(findings), .. } => {
-                let drawn: String =
-                    findings.iter().map(|finding| diagnostic::render_plain(finding, &|_| None)).collect();
+            lesson::Error::Compile { source: CompileError::Rejected(findings), file, text } => {
+                let source = |name: &str| (name == file).then(|| text.clone());
+                let drawn: String = findings.iter().map(|finding| diagnostic::render_plain(finding, &source)).collect();
                 Self { exit: Exit::Fault, message: format!("{error}\n{}", drawn.trim_end()) }
             }
             lesson::Error::NoCompiler { .. } | lesson::Error::Compile { .. } => Self::no_verdict(error),

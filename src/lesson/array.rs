@@ -10,20 +10,31 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[serde(rename_all = "lowercase")]
 pub enum Type {
     /// `unsigned char`.
+    #[serde(alias = "unsigned char")]
     U8,
     /// `int`.
+    #[serde(alias = "int")]
     I32,
     /// `unsigned`.
+    #[serde(alias = "unsigned")]
     U32,
     /// `long long`.
+    #[serde(alias = "long long")]
     I64,
     /// `float`.
+    #[serde(alias = "float")]
     F32,
     /// `double`.
+    #[serde(alias = "double")]
     F64,
 }
 
 impl Type {
+    /// The type with this name, ours or CUDA's.
+    pub(super) fn named(name: &str) -> Result<Self, String> {
+        Self::deserialize(de::value::StrDeserializer::<de::value::Error>::new(name)).map_err(|error| error.to_string())
+    }
+
     /// The size of one element.
     pub fn bytes(self) -> usize {
         match self {

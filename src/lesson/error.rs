@@ -88,6 +88,8 @@ pub enum Error {
     Compile {
         /// The source.
         file: String,
+        /// Its text, on which to draw the findings.
+        text: String,
         /// What happened.
         source: CompileError,
     },

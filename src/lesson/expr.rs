@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, de};
 
+use super::Type;
 use super::tokens::Tokens;
 
 /// The values of a case's parameters, by name.
@@ -150,9 +151,15 @@ impl Parser<'_, '_> {
         if !self.tokens.eat("(") {
             return Ok(Node::Name(name));
         }
+        if name == "sizeof" {
+            let mut words = vec![self.tokens.name()?];
+            words.extend(self.tokens.name());
+            let bytes = Type::named(&words.join(" "))?.bytes();
+            return self.tokens.expect(")").map(|()| Node::Number(bytes as i64));
+        }
         let function = FUNCTIONS.iter().find(|function| function.0 == name);
-        let &(name, operation) =
-            function.ok_or_else(|| format!("there is no function `{name}`; there are min, max and ceil_div"))?;
+        let &(name, operation) = function
+            .ok_or_else(|| format!("there is no function `{name}`; there are min, max, ceil_div and sizeof"))?;
         Ok(Node::Apply(name, operation, Box::new([self.closed_by(",")?, self.closed_by(")")?])))
     }
 }
@@ -160,7 +167,10 @@ impl Parser<'_, '_> {
 impl<'de> Deserialize<'de> for Expr {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
-        #[serde(untagged, expecting = "expected a whole number, or an expression in quotes")]
+        #[serde(
+            untagged,
+            expecting = "expected a whole number, or an expression in quotes; a fraction can stand only in a launch or an input"
+        )]
         enum Spelled {
             Number(i64),
             Text(String),
@@ -185,6 +195,7 @@ mod tests {
         assert_eq!(eval("1 + 2 * n - 3 - 4"), Ok(14));
         assert_eq!(eval("1 << 2 + 1 == 8 && -n / 3 == -3"), Ok(1));
         assert_eq!(eval("n < 5 ? 1 / 0 : n % 4 ? min(ceil_div(n, 4), 7) : 0"), Ok(3));
+        assert_eq!(eval("n * sizeof(double) + sizeof(unsigned char)"), Ok(81));
     }
 
     #[test]

@@ -9,7 +9,12 @@ use super::{Array, Digest, Expr, Number, Params, Type};
 
 /// How an input is filled. The manual's "Writing a lesson" describes each kind.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(
+    tag = "kind",
+    rename_all = "kebab-case",
+    deny_unknown_fields,
+    expecting = "a table such as { kind = \"fractions\" }"
+)]
 pub(super) enum Generator {
     /// Stands only under the public input seed, so that knowing the story's answer earns nothing.
     Story {
@@ -24,8 +29,8 @@ pub(super) enum Generator {
         divide: Option<Expr>,
     },
     Fractions {
-        min: Option<Expr>,
-        max: Option<Expr>,
+        min: Option<Bound>,
+        max: Option<Bound>,
     },
     Formula {
         value: Expr,
@@ -43,6 +48,14 @@ pub(super) enum Generator {
         from: String,
         dims: Expr,
     },
+}
+
+/// An end of a range of fractions.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or an expression in quotes")]
+pub(super) enum Bound {
+    Whole(Expr),
+    Fraction(f64),
 }
 
 /// What a generator works from.
@@ -74,8 +87,12 @@ impl Generator {
                 fill(&|index| scale(min + random(index).below(count) as i64))
             }
             Self::Fractions { min, max } => {
-                let bound = |bound: &Option<Expr>, usual| bound.as_ref().map_or(Ok(usual), |bound| bound.eval(params));
-                let (min, max) = (bound(min, 0)? as f64, bound(max, 1)? as f64);
+                let bound = |bound: &Option<Bound>, usual| match bound {
+                    Some(Bound::Whole(expr)) => expr.eval(params).map(|value| value as f64),
+                    Some(Bound::Fraction(value)) => Ok(*value),
+                    None => Ok(usual),
+                };
+                let (min, max) = (bound(min, 0.0)?, bound(max, 1.0)?);
                 fill(&|index| Number::Double(min + (max - min) * random(index).fraction()))
             }
             Self::Formula { value, divide } => {

@@ -94,8 +94,8 @@ impl Lesson {
         }
         let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
         let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: file.clone(), source })?;
-        let kernel = Kernel::compile(&toolchain, &Source::new(&file, text), &Options::default());
-        kernel.map_err(|source| Error::Compile { file, source })
+        let kernel = Kernel::compile(&toolchain, &Source::new(&file, &*text), &Options::default());
+        kernel.map_err(|source| Error::Compile { file, text, source })
     }
 
     /// The sources whose PTX is missing or was made from another text.
@@ -108,8 +108,8 @@ impl Lesson {
         let refresh = |stem| {
             let (file, text, path) = (self.path(stem, "cu"), self.read_source(stem)?, self.path(stem, "ptx"));
             let stamp = stamp(&file, &text);
-            let ptx = toolchain.compile(&Source::new(&file, text), &Options::default());
-            let ptx = ptx.map_err(|source| Error::Compile { file, source })?;
+            let ptx = toolchain.compile(&Source::new(&file, &*text), &Options::default());
+            let ptx = ptx.map_err(|source| Error::Compile { file, text, source })?;
             self.files.write(&path, &(stamp + &ptx)).map(|()| path)
         };
         self.stale_stems()?.into_iter().map(refresh).collect()

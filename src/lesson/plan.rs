@@ -1,7 +1,6 @@
 //! Reads a launch plan: a stage's host code, in a small language that looks like CUDA's. `unroll` runs it.
 
 use serde::Deserialize;
-use serde::de::IntoDeserializer;
 
 use super::tokens::Tokens;
 use super::{Expr, Type};
@@ -87,10 +86,9 @@ fn statement(tokens: &mut Tokens<'_>, depth: u32) -> Result<Statement, String> {
         return launch(word, tokens).map(Statement::Launch);
     }
     Ok(match word.as_str() {
-        "let" => Statement::Let(name_before(tokens, "=")?, Expr::parse(tokens)?),
+        "let" | "int" => Statement::Let(name_before(tokens, "=")?, Expr::parse(tokens)?),
         "scratch" => {
-            let ty = Type::deserialize(tokens.name()?.into_deserializer());
-            let ty = ty.map_err(|error: serde::de::value::Error| error.to_string())?;
+            let ty = Type::named(&tokens.name()?)?;
             Statement::Scratch(ty, name_before(tokens, "[")?, expr_before(tokens, "]")?)
         }
         "zero" => {
@@ -135,7 +133,8 @@ fn argument(tokens: &mut Tokens<'_>) -> Result<Argument, String> {
     let mut ahead = *tokens;
     let sign = if ahead.eat("-") { -1.0 } else { 1.0 };
     let first = ahead.advance();
-    if let (true, Ok(value)) = (first.contains('.'), first.trim_end_matches('f').parse::<f32>()) {
+    // Rust would also take whole numbers, `inf` and `nan`.
+    if let (true, Ok(value)) = (first.contains(['.', 'e', 'E']), first.trim_end_matches(['f', 'F']).parse::<f32>()) {
         *tokens = ahead;
         return Ok(Argument::Float(sign * value));
     }

@@ -73,7 +73,7 @@ impl Lesson {
 
     fn new_snapshot_text(&self) -> Result<Option<String>, Error> {
         let (old, text) = (self.files.read(&self.snapshot_path())?, self.snapshot_text()?);
-        Ok(old.is_none_or(|old| body(&old).trim_end() != text.trim_end()).then_some(text))
+        Ok(old.is_none_or(|old| body(&old).split_whitespace().ne(text.split_whitespace())).then_some(text))
     }
 
     /// A case's public inputs, with the snapshot's answers.
@@ -125,7 +125,7 @@ impl Lesson {
 
 /// What follows insta's header.
 fn body(file: &str) -> &str {
-    file.split_once("\n---\n").map_or(file, |(_, body)| body)
+    file.split_once("\n---").map_or(file, |(_, body)| body)
 }
 
 fn digest(array: &Array) -> String {

@@ -29,6 +29,7 @@ impl<'a> Tokens<'a> {
         let rest = self.rest;
         let word = |from: usize| rest[from..].find(|c: char| !is_word(c)).map_or(rest.len(), |end| from + end);
         let end = match word(0) {
+            0 if rest.starts_with('.') && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => word(1),
             0 => match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
                 Some(symbol) => symbol.len(),
                 None => rest.chars().next().map_or(0, char::len_utf8),
@@ -37,7 +38,9 @@ impl<'a> Tokens<'a> {
             end if rest[end..].starts_with('.') && !rest[end..].starts_with("..") => word(end + 1),
             end => end,
         };
-        &rest[..end]
+        // So does the sign of an exponent.
+        let is_cut = !is_name(&rest[..end]) && rest[..end].ends_with(['e', 'E']) && rest[end..].starts_with(['-', '+']);
+        &rest[..if is_cut { word(end + 1) } else { end }]
     }
 
     pub fn advance(&mut self) -> &'a str {

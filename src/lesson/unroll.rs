@@ -101,6 +101,9 @@ impl Host<'_> {
     fn call(&mut self, launch: &Launch) -> Result<Call, String> {
         let args = launch.args.iter().map(|argument| match argument {
             Argument::Name(name, _) if self.is_buffer(name) => self.pointer(name).map(Arg::Buffer),
+            Argument::Name(name, value) if value.eval(&self.params).is_err() => {
+                Err(format!("`{name}` is neither a buffer nor a parameter"))
+            }
             Argument::Name(_, value) | Argument::Int(value) => self.narrow(value).map(Arg::Int),
             Argument::Long(value) => value.eval(&self.params).map(Arg::Long),
             Argument::Float(value) => Ok(Arg::Float(*value)),
@@ -182,6 +185,13 @@ mod tests {
     }
 
     #[test]
+    fn host_code_may_be_spelled_as_in_c() {
+        let job = |plan| unroll(plan).unwrap().job;
+        let in_c = "scratch float t[n]; int e = 3; k<<<e-1, 1, sizeof(int)>>>(grid, 1e-1f, .5F, -2.5E+1, e);";
+        assert_eq!(job(in_c).steps, job("scratch f32 t[n] k<<<2, 1, 4>>>(grid, 0.1, 0.5, -25.0, 3)").steps);
+    }
+
+    #[test]
     fn a_while_loop_sees_each_let() {
         let job = unroll("let left = n while left > 1 { fold<<<1, left>>>(grid) let left = left / 2 }").unwrap().job;
         assert_eq!(job.steps.len(), 3);
@@ -191,7 +201,7 @@ mod tests {
     fn mistakes_are_named() {
         let error = |text| unroll(text).unwrap_err();
         assert!(error("while 1 {}").contains("more than 20000 statements"));
-        assert_eq!(error("k<<<1, 1>>>(gird)"), "launching `k`: `gird` is not a parameter");
+        assert_eq!(error("k<<<1, 1>>>(gird)"), "launching `k`: `gird` is neither a buffer nor a parameter");
         assert_eq!(error("k<<<1, 1>>(grid)"), "expected `>>>` at the end");
         assert_eq!(error("scratch f32 b[3] swap(grid, b)"), "`grid` and `b` differ in size");
         assert!(error("k<<<1, 1>>>(n)").contains("no output"));

@@ -110,7 +110,11 @@ impl Trial {
         let attempt = |(mutant, why): &(Mutant, Option<String>)| {
             let source = Source::new(&self.file, mutant.apply(&self.source));
             let kernel = Kernel::compile(toolchain, &source, &toolchain::Options::default());
-            let kernel = kernel.map_err(|source| Error::Compile { file: self.file.clone(), source })?;
+            let kernel = kernel.map_err(|cause| Error::Compile {
+                file: self.file.clone(),
+                text: source.text(),
+                source: cause,
+            })?;
             let verdicts = if kernel.program().is_ok() { judge(&kernel)? } else { Vec::new() };
             on_mutant();
             Ok(Tried { mutant: mutant.clone(), fate: Fate::of(&verdicts, why.is_some()), verdicts, why: why.clone() })

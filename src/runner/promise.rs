@@ -21,13 +21,17 @@ pub(super) fn broken(stage: &Stage, kernel: &Kernel, result: &Summary, options: 
     let is_promised = |finding: &&Finding| stage.findings.iter().any(|promise| promise.kind == finding.kind);
     let binds = |finding: &&Finding| promised == Verdict::Correct || (usual && finding.is_error());
     if let Some(finding) = result.findings.iter().filter(binds).find(|finding| !is_promised(finding)) {
-        return Some(format!("it should have no `{}` finding, and has one", finding.kind));
+        return Some(format!("it has a `{}` finding that is not among its promised `findings`", finding.kind));
     }
     let mut promises = stage.findings.iter().filter(|_| options.case.is_none());
     let unmet = promises.find(|promise| !result.findings.iter().any(|finding| meets(finding, promise, kernel)))?;
     let lines: Vec<_> = unmet.lines.iter().map(|text| format!(" `{text}`")).collect();
     let place = if lines.is_empty() { String::new() } else { format!(" on{}", lines.join(" and")) };
-    Some(format!("it should have a `{}` finding{place}, and has none", unmet.kind))
+    let lack = match unmet.lines.iter().find(|text| !kernel.text().contains(*text)) {
+        Some(text) => format!("no line of its source has `{text}`"),
+        None => "has none".into(),
+    };
+    Some(format!("it should have a `{}` finding{place}, and {lack}", unmet.kind))
 }
 
 /// Moves the findings that the lesson is about to the front, in the manifest's order. Errors stay before warnings.

@@ -74,10 +74,22 @@ fn check_finds_what_would_give_a_learner_the_wrong_verdict() {
 }
 
 #[test]
+fn a_teacher_may_write_as_in_c_and_sees_the_line_that_does_not_compile() {
+    let teacher = Teacher::new();
+    teacher.0.edit(MANIFEST, "type = \"i32\"", "type = \"int\"");
+    teacher.0.edit(MANIFEST, "kind = \"range\", min = 0, max = 9000", "kind = \"fractions\", min = 7.25, max = 7.5");
+    teacher.says(0, "refresh --course .");
+    assert_eq!(teacher.0.read("snapshots/climb.snap").matches("values.total = [0]").count(), 3);
+    teacher.0.edit("kernels/climb/reference.cu", "*total = sum;", "*total = summ;");
+    assert_has(&teacher.says(1, "course check --refresh"), &["reference.cu:7", "*total = summ;"]);
+}
+
+#[test]
 fn check_warns_of_lessons_that_can_be_passed_without_the_work() {
     let teacher = Teacher::new();
     teacher.0.edit(MANIFEST, "kind = \"range\", min = 0, max = 9000", "kind = \"repeat\", values = [1, 5]");
     teacher.0.edit(MANIFEST, "inputs.heights = { kind = \"story\"", "inputs.heights = { kind = \"repeat\"");
+    teacher.0.edit(MANIFEST, " + random % 100", "");
     teacher.0.edit(MANIFEST, "thread_global_bytes", "double_operations");
     teacher.0.write("lessons/forgotten/lesson.toml", "");
     let pieces = ["wrote snapshots/climb.snap", "make an input random", "`thread_global_bytes`", "lessons/forgotten"];

@@ -2,9 +2,7 @@
 __global__ void climb(const int* heights, int n, int* total) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i + 1 < n) {
-        int rise = heights[i + 1] - heights[i];
-        if (rise > 0) {
-            atomicAdd(total, rise);
-        }
+        int rise = max(heights[i + 1] - heights[i], 0);
+        atomicAdd(total, rise);
     }
 }

@@ -54,8 +54,9 @@ fn finish(course: &Course, folder: &Path, name: &str, toolchain: &Toolchain) -> 
         files.push((lesson.source_path(stage), role));
     }
     files.extend(lesson.reference_path().map(|path| (path, "gives the right answers")));
+    let shown = folder.strip_prefix(".").unwrap_or(folder);
     let row = |(path, role): (String, &str)| {
-        vec![printable(&folder.join(path).to_string_lossy()).as_str().into(), role.into()]
+        vec![printable(&shown.join(path).to_string_lossy()).as_str().into(), role.into()]
     };
     let files = table(&["file", "what it is"], files.into_iter().map(row).collect());
     let next = printable(&refresh_command(folder));

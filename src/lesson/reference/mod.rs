@@ -132,7 +132,8 @@ impl Lesson {
     fn run_reference(&self, plan: &Plan, problem: &Problem) -> Result<Arrays, Refusal> {
         let complain = |finding: &Finding| {
             let place = finding.locations.first().map(|at| format!(" at {}:{}", at.file, at.line));
-            format!("{}{}: {}", finding.kind, place.unwrap_or_default(), finding.message)
+            let note = finding.notes.first().map(|note| format!(" ({note})"));
+            format!("{}{}: {}{}", finding.kind, place.unwrap_or_default(), finding.message, note.unwrap_or_default())
         };
         let kernel = self.load_kernel(super::REFERENCE)?;
         let program = kernel.program().map_err(|findings| findings.first().map(complain).unwrap_or_default())?;

@@ -38,15 +38,6 @@ impl Learner {
         command
     }
 
-    /// The same, started by another program.
-    fn through(&self, starter: &[&str], words: &str) -> Command {
-        let (inner, mut command) = (self.command(words), Command::new(starter[0]));
-        command.args(&starter[1..]).arg(inner.get_program()).args(inner.get_args());
-        command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command.current_dir(self.course.path("workbook")).env("NO_COLOR", "1").env_remove("CLICOLOR_FORCE");
-        command
-    }
-
     fn run(&self, words: &str) -> Ended {
         finish(&mut self.command(words))
     }

@@ -3,10 +3,10 @@
 use std::process::Stdio;
 
 use super::{Learner, PROGRESS};
-use crate::common::{assert_has, files_in, finish};
+use crate::common::{after, assert_has, files_in, finish};
 
-/// Starts a command for which every write to a file fails.
-const FULL_DISK: [&str; 4] = ["sh", "-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh"];
+/// After this, every write to a file fails.
+const FULL_DISK: &str = "trap '' XFSZ; ulimit -f 0";
 
 #[test]
 fn a_full_disk_costs_no_progress_and_no_work() {
@@ -16,11 +16,11 @@ fn a_full_disk_costs_no_progress_and_no_work() {
     let own_files = || files_in(&learner.course.path("workbook/.warplings"), "");
     let before = (learner.read(PROGRESS), own_files());
 
-    let hint = finish(&mut learner.through(&FULL_DISK, "hint"));
+    let hint = finish(&mut after(FULL_DISK, &learner.command("hint")));
     assert_eq!(hint.code, 0);
     assert_has(&hint.stdout, &["Hint 2 of 3"]);
     assert_has(&hint.stderr, &["progress was not saved", "free space"]);
-    finish(&mut learner.through(&FULL_DISK, "reset histogram")).assert_refused(2, &["free space"]);
+    finish(&mut after(FULL_DISK, &learner.command("reset histogram"))).assert_refused(2, &["free space"]);
     assert_eq!((learner.read(PROGRESS), own_files()), before);
     assert_eq!(learner.read("histogram.cu"), "mine");
 }

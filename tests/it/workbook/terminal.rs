@@ -9,11 +9,10 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 use rustix::termios::{LocalModes, tcgetattr};
 
+use crate::common::after;
+
 /// Only so that a failure ends: no test depends on how long anything takes.
 const PATIENCE: Duration = Duration::from_secs(120);
-
-/// Starts a command with its terminal as the controlling one, so that Ctrl-C reaches it.
-pub const IN_CONTROL: [&str; 2] = ["setsid", "--ctty"];
 
 pub struct Terminal {
     master: File,
@@ -25,13 +24,15 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn start(mut command: Command) -> Self {
+    pub fn start(command: &Command) -> Self {
+        // It becomes the command's controlling terminal, so that Ctrl-C reaches it.
+        let mut command = after("set -- setsid --ctty \"$@\"; export NO_COLOR=1 TERM=xterm", command);
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let master = File::from(openpt(flags).unwrap());
         unlockpt(&master).unwrap();
         let slave = File::from(ioctl_tiocgptpeer(&master, flags).unwrap());
         let (modes_before, end) = (tcgetattr(&slave).unwrap().local_modes, || slave.try_clone().unwrap());
-        let child = command.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+        let child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
         Self { master, slave, child, modes_before, unread: Vec::new() }
     }
 

@@ -6,14 +6,14 @@ use std::os::unix::process::ExitStatusExt;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::Learner;
-use super::terminal::{IN_CONTROL, Terminal};
+use super::terminal::Terminal;
 use crate::common::{assert_has, finish};
 
 /// The last word of every page.
 const PAGE_END: &str = "q:quit";
 
 fn watch(learner: &Learner) -> Terminal {
-    Terminal::start(learner.through(&IN_CONTROL, "watch"))
+    Terminal::start(&learner.command("watch"))
 }
 
 #[test]
