@@ -62,10 +62,10 @@ impl Record {
     /// Cuts `bytes` into pieces of at most a 4-byte word, each with this record's lane and `other`'s.
     #[inline]
     pub fn meetings(&self, other: &Self, mut bytes: u64) -> impl Iterator<Item = (u64, Lane, Lane)> + use<> {
-        let spreads = [self.lanes, other.lanes];
+        let spreads = (self.lanes, other.lanes);
         std::iter::from_fn(move || {
             let first = (bytes != 0).then(|| bytes.trailing_zeros())?;
-            let [(ours, our_bytes), (theirs, their_bytes)] = spreads.map(|spread| spread.owner(first));
+            let ((ours, our_bytes), (theirs, their_bytes)) = (spreads.0.owner(first), spreads.1.owner(first));
             let piece = bytes & our_bytes & their_bytes & 0xf << (first & !3);
             bytes &= !piece;
             Some((piece, ours, theirs))

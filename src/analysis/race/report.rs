@@ -9,6 +9,7 @@ use super::order::{Distance, Numbering};
 use super::record::Record;
 use crate::analysis::naming;
 use crate::finding::{Finding, Severity, Thread};
+use crate::sim::kernel::Pc;
 use crate::sim::lanes::{LANES, Lane, LaneMask};
 use crate::sim::observer::{Scene, Witness};
 
@@ -17,6 +18,8 @@ pub(super) struct Reports {
     /// In the order in which they were first seen.
     races: Vec<Race>,
     by_lines: FxHashMap<[Option<(u32, u32)>; 2], usize>,
+    /// The same, and quicker to ask: a racy loop clashes millions of times.
+    by_instructions: FxHashMap<(Pc, Pc), usize>,
 }
 
 struct Race {
@@ -51,11 +54,12 @@ impl Reports {
             Example { hazard, distance, earlier: side(old, theirs), later: side(new, ours), element }
         };
 
-        let (first, second) = (line_of(scene, old.pc), line_of(scene, new.pc));
-        let lines = [first.min(second), first.max(second)];
-        let index = *self.by_lines.entry(lines).or_insert_with(|| {
-            self.races.push(Race { example: example(), count: 0, counted: (0, LaneMask::NONE), both_write: false });
-            self.races.len() - 1
+        let index = *self.by_instructions.entry((old.pc, new.pc)).or_insert_with(|| {
+            let (first, second) = (line_of(scene, old.pc), line_of(scene, new.pc));
+            *self.by_lines.entry([first.min(second), first.max(second)]).or_insert_with(|| {
+                self.races.push(Race { example: example(), count: 0, counted: (0, LaneMask::NONE), both_write: false });
+                self.races.len() - 1
+            })
         });
         let race = &mut self.races[index];
         race.both_write |= old.class.writes() && new.class.writes();
