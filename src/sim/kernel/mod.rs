@@ -1,11 +1,19 @@
 //! A kernel in its decoded form: what `decode` makes and `exec` runs.
 
-use std::ops::{Deref, DerefMut, Range};
+mod meeting;
+mod memory;
+mod slot;
+
+use std::ops::Range;
+
+pub(crate) use meeting::{BarrierOp, Collective, Shuffle, Tally};
+pub(crate) use memory::{Effect, Idiom, MemoryOp, Scope, Strength, Update};
+pub(crate) use slot::{Slot, Slots};
 
 use super::address::Area;
 use super::alu::Compute;
 use super::lanes::{LANES, Row};
-use crate::ptx::{SourceLine, Space, Type};
+use crate::ptx::SourceLine;
 
 /// An index into [`Kernel::ops`].
 pub(crate) type Pc = u32;
@@ -89,68 +97,6 @@ pub(super) enum Constant {
     Workspace {
         shift: u32,
     },
-}
-
-/// A register of the current frame, or one of [`Kernel::constants`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot(u32);
-
-impl Slot {
-    const CONSTANT: u32 = 1 << 31;
-    /// The first constant is always 0.
-    pub const ZERO: Self = Self(Self::CONSTANT);
-
-    pub fn register(index: u32) -> Self {
-        Self(index)
-    }
-
-    pub fn constant(index: usize) -> Self {
-        Self(index as u32 | Self::CONSTANT)
-    }
-
-    #[inline]
-    pub fn is_register(self) -> bool {
-        self.0 < Self::CONSTANT
-    }
-
-    #[inline]
-    pub fn index(self) -> usize {
-        (self.0 & !Self::CONSTANT) as usize
-    }
-
-    #[inline(always)]
-    pub fn row<'a>(self, registers: &'a [Row], constants: &'a [Row]) -> &'a Row {
-        &(if self.is_register() { registers } else { constants })[self.index()]
-    }
-}
-
-/// An operation's inputs or outputs. Those past its length read as zero.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Slots {
-    pub all: [Slot; 5],
-    len: u8,
-}
-
-impl Slots {
-    pub fn new(slots: &[Slot]) -> Self {
-        let mut all = [Slot::ZERO; 5];
-        all[..slots.len()].copy_from_slice(slots);
-        Self { all, len: slots.len() as u8 }
-    }
-}
-
-impl Deref for Slots {
-    type Target = [Slot];
-    #[inline]
-    fn deref(&self) -> &[Slot] {
-        &self.all[..self.len.into()]
-    }
-}
-
-impl DerefMut for Slots {
-    fn deref_mut(&mut self) -> &mut [Slot] {
-        &mut self.all[..self.len.into()]
-    }
 }
 
 /// One step of a warp. Most instructions make one; those with several results make a few.
@@ -237,130 +183,4 @@ pub(crate) enum Callee {
     AssertFail,
     Malloc,
     Free,
-}
-
-/// The threads that an atomic or a fence takes into account.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
-    Block,
-    Device,
-}
-
-pub(crate) struct MemoryOp {
-    pub effect: Effect,
-    /// `None` for a generic address.
-    pub space: Option<Space>,
-    pub offset: u64,
-    pub ty: Type,
-    /// 1, 2 or 4.
-    pub components: u32,
-    pub strength: Strength,
-    pub acquires: bool,
-    pub releases: bool,
-    /// Whether anything reads its result.
-    pub observed: bool,
-    pub idiom: Option<Idiom>,
-}
-
-impl MemoryOp {
-    #[inline]
-    pub fn bytes(&self) -> u32 {
-        self.ty.bytes() * self.components
-    }
-
-    /// Whether it looks at what other threads may be writing just now.
-    pub fn polls(&self) -> bool {
-        self.observed && self.strength != Strength::Plain
-    }
-
-    #[inline]
-    pub fn writes(&self) -> bool {
-        !matches!(self.effect, Effect::Load)
-    }
-}
-
-pub(crate) enum Effect {
-    Load,
-    Store,
-    Update(Update),
-}
-
-/// An atomic read-modify-write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Update {
-    Add,
-    Min,
-    Max,
-    Inc,
-    Dec,
-    And,
-    Or,
-    Xor,
-    Exchange,
-    CompareAndSwap,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Strength {
-    Plain,
-    Volatile,
-    Atomic(Scope),
-}
-
-/// A textbook reason to read, without an atomic, what atomics write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Idiom {
-    /// It is the first guess of a compare-and-swap loop on the same address.
-    SeedsLoop,
-    /// It decides whether an atomic on the same address is worth trying.
-    GuardsAtomic,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BarrierOp {
-    /// `bar.sync`, which all threads must reach at the same instruction, as opposed to `barrier.sync`.
-    pub aligned: bool,
-    /// False for `bar.arrive`.
-    pub waits: bool,
-    pub reduction: Option<Tally>,
-}
-
-/// What a barrier or a vote makes of its threads' predicates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tally {
-    All,
-    Any,
-    Uniform,
-    Count,
-}
-
-impl Tally {
-    pub(super) fn of(self, ayes: u32, voters: u32) -> u64 {
-        match self {
-            Self::All => (ayes == voters).into(),
-            Self::Any => (ayes > 0).into(),
-            Self::Uniform => (ayes == 0 || ayes == voters).into(),
-            Self::Count => ayes.into(),
-        }
-    }
-}
-
-/// An instruction for which the lanes of a mask meet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Collective {
-    Sync,
-    Shuffle(Shuffle),
-    Vote(Tally),
-    Ballot,
-    /// With the bits to compare.
-    MatchAny(u64),
-    MatchAll(u64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shuffle {
-    Up,
-    Down,
-    Butterfly,
-    Index,
 }

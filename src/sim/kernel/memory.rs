@@ -1,0 +1,80 @@
+//! A decoded load, store or atomic.
+
+use crate::ptx::{Space, Type};
+
+/// The threads that an atomic or a fence takes into account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Block,
+    Device,
+}
+
+pub(crate) struct MemoryOp {
+    pub effect: Effect,
+    /// `None` for a generic address.
+    pub space: Option<Space>,
+    pub offset: u64,
+    pub ty: Type,
+    /// 1, 2 or 4.
+    pub components: u32,
+    pub strength: Strength,
+    pub acquires: bool,
+    pub releases: bool,
+    /// Whether anything reads its result.
+    pub observed: bool,
+    pub idiom: Option<Idiom>,
+}
+
+impl MemoryOp {
+    #[inline]
+    pub fn bytes(&self) -> u32 {
+        self.ty.bytes() * self.components
+    }
+
+    /// Whether it looks at what other threads may be writing just now.
+    pub fn polls(&self) -> bool {
+        self.observed && self.strength != Strength::Plain
+    }
+
+    #[inline]
+    pub fn writes(&self) -> bool {
+        !matches!(self.effect, Effect::Load)
+    }
+}
+
+pub(crate) enum Effect {
+    Load,
+    Store,
+    Update(Update),
+}
+
+/// An atomic read-modify-write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Update {
+    Add,
+    Min,
+    Max,
+    Inc,
+    Dec,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareAndSwap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strength {
+    Plain,
+    Volatile,
+    Atomic(Scope),
+}
+
+/// A textbook reason to read, without an atomic, what atomics write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Idiom {
+    /// It is the first guess of a compare-and-swap loop on the same address.
+    SeedsLoop,
+    /// It decides whether an atomic on the same address is worth trying.
+    GuardsAtomic,
+}
