@@ -10,6 +10,7 @@ mod grade;
 mod lessons;
 mod limits;
 mod mishaps;
+mod mutation;
 mod races;
 mod solutions;
 mod stories;
