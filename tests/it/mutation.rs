@@ -111,7 +111,7 @@ fn the_manual_has_the_count_and_every_harmless_mutant() {
         .map(|(name, it, why)| format!("| `{name}` | {} | `{}` | `{}` | {why} |\n", it.line, it.from, it.to))
         .collect();
 
-    let page = fs::read_to_string(checkout("book/src/manual/mutation.md")).unwrap();
+    let page = fs::read_to_string(checkout("book/src/manual/mutation.md")).unwrap().replace("-:|", "-|");
     for rows in [counts, survivors] {
         assert!(page.contains(&format!("-|\n{rows}\n")), "run `warplings mutate`, and give mutation.md:\n{rows}");
     }
