@@ -10,7 +10,7 @@ use crate::sim::{Dim3, Memory, Program};
 
 /// `None` where the PTX has no line information.
 pub(super) fn location(program: &Program, at: Option<SourceLine>, label: impl Into<String>) -> Option<Location> {
-    let SourceLine { file, line, column } = at?;
+    let SourceLine { file, line, column, .. } = at?;
     Some(Location { file: program.module.files.get(&file)?.clone(), line, column, label: label.into() })
 }
 

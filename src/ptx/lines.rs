@@ -46,12 +46,17 @@ impl<'a> Lines<'a> {
         }
         self.inlined.insert(place, caller);
         // Line 0 marks code that the compiler merged from several lines: the one before is the best guess.
-        self.current = self.in_user_code(place).or(self.current);
+        let line = self.in_user_code(place).or(self.current);
+        self.current = line.map(|line| SourceLine { in_library: !self.is_users(place), ..line });
         Ok(())
     }
 
+    fn is_users(&self, place: SourceLine) -> bool {
+        self.files.get(&place.file).is_some_and(|name| !name.starts_with('<'))
+    }
+
     fn in_user_code(&self, place: SourceLine) -> Option<SourceLine> {
-        if self.files.get(&place.file).is_some_and(|name| !name.starts_with('<')) {
+        if self.is_users(place) {
             Some(place).filter(|place| place.line != 0)
         } else {
             self.inlined.get(&place).copied().flatten()
@@ -60,5 +65,6 @@ impl<'a> Lines<'a> {
 }
 
 fn position(cursor: &mut Cursor<'_>) -> Parsed<SourceLine> {
-    Ok(SourceLine { file: cursor.small_integer()?, line: cursor.small_integer()?, column: cursor.small_integer()? })
+    let (file, line, column) = (cursor.small_integer()?, cursor.small_integer()?, cursor.small_integer()?);
+    Ok(SourceLine { file, line, column, in_library: false })
 }

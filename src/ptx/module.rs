@@ -21,6 +21,8 @@ pub(crate) struct SourceLine {
     pub file: u32,
     pub line: u32,
     pub column: u32,
+    /// Whether the instruction is not the line's own, but that of a library function which it calls.
+    pub in_library: bool,
 }
 
 /// A variable or a parameter.

@@ -36,6 +36,14 @@ KERNEL(same_value, 4, 64) {
     zeroed[0] = 1;  //~ warning data-race
 }
 
+KERNEL(same_value_inside_a_library, 4, 64) {
+    __stcg(zeroed, 1);
+}
+
+KERNEL(different_values_inside_a_library, 1, 2) {
+    __stcg(zeroed, T + 1);  //~ error data-race
+}
+
 KERNEL(same_value_after_another, 1, 64) {
     __shared__ volatile int flag;
     if (T == 0) flag = 0;  //~ error data-race
