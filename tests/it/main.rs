@@ -7,6 +7,7 @@ mod authoring;
 mod counters;
 mod findings;
 mod grade;
+mod html;
 mod lessons;
 mod limits;
 mod mishaps;

@@ -6,6 +6,8 @@ mod directive;
 mod draw;
 mod markdown;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 

@@ -46,7 +46,8 @@ pub fn listing(caption: &str, lines: impl IntoIterator<Item = Line>) -> String {
 /// A finding, as the terminal shows it.
 pub fn finding(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
     let mut body = String::new();
-    for (index, line) in diagnostic::render_plain(finding, source).lines().enumerate() {
+    for (index, line) in unwrapped(&diagnostic::render_plain(finding, source)).iter().enumerate() {
+        let line = line.as_str();
         let margin = line.split_once('|').filter(|(number, _)| number.trim().chars().all(|c| c.is_ascii_digit()));
         let (class, frame, rest) = match margin {
             _ if index == 0 => ("headline", "", line),
@@ -60,6 +61,19 @@ pub fn finding(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> St
     }
     let severity = finding.severity;
     format!(r#"<pre class="finding {severity}"><code class="nohighlight" tabindex="0">{body}</code></pre>"#)
+}
+
+/// A diagnostic's lines, with each note whole again so that it can wrap to the page's width.
+fn unwrapped(diagnostic: &str) -> Vec<String> {
+    let is_note = |line: &str| line.trim_start().starts_with("= ");
+    let mut lines: Vec<String> = Vec::new();
+    for line in diagnostic.lines() {
+        match lines.last_mut() {
+            Some(note) if is_note(note) && !is_note(line) => *note += &format!(" {}", line.trim_start()),
+            _ => lines.push(line.into()),
+        }
+    }
+    lines
 }
 
 /// A verdict, in its colour.

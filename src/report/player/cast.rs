@@ -8,7 +8,7 @@ use crate::analysis::{Action, Event, Touch, TraceFilter};
 use crate::finding::{Element, Finding, Thread};
 
 /// The most events in one trace.
-const MAX_EVENTS: usize = 50_000;
+pub(super) const MAX_EVENTS: usize = 50_000;
 
 const MOST_CELLS: usize = 3;
 
@@ -51,14 +51,23 @@ impl Cast {
         Ok(cast)
     }
 
-    /// The same threads in another kernel, on the cells of the same names. If it has none of them, on its first results.
+    /// The same threads in another kernel, on the cells of the same names. If other threads have taken over those cells,
+    /// it is a few of them. If the cells are gone, it is the first that the same threads write.
     pub fn again_in(&self, subject: &mut impl Subject) -> Result<Self, Error> {
-        let mut cast = Self::without_cells(&self.threads, self.launch.filter(|_| subject.same_launches()), self.seed);
+        let mut cast = Self::without_cells(&[], self.launch.filter(|_| subject.same_launches()), self.seed);
+        let everything = cast.survey(subject)?;
+        cast.threads.clone_from(&self.threads);
         let events = cast.survey(subject)?;
-        cast.cells = self.cells.iter().filter_map(|cell| named(&events, &cell.name)).collect();
-        if cast.cells.is_empty() {
-            cast.cells = first_written(&events);
-        }
+        let find = |events| self.cells.iter().filter_map(|cell| named(events, &cell.name)).collect::<Vec<_>>();
+        (cast.cells, cast.threads) = match (find(&events), find(&everything)) {
+            (cells, _) if !cells.is_empty() => (cells, cast.threads),
+            (_, cells) if !cells.is_empty() => {
+                let users = touches(&everything).filter(|(_, touch)| covers(touch, cells[0].address));
+                let users: BTreeSet<_> = users.map(|(event, _)| event.thread).collect();
+                (cells, users.into_iter().take(self.threads.len()).collect())
+            }
+            _ => (first_written(&events), cast.threads),
+        };
         Ok(cast)
     }
 
@@ -75,7 +84,7 @@ impl Cast {
     /// Everything that the threads do.
     fn survey(&mut self, subject: &mut impl Subject) -> Result<Vec<Event>, Error> {
         let events = subject.replay(self.seed, self.filter())?.trace.events;
-        self.float_arrays = touches(&events).filter(|(_, it)| it.float).map(|(_, it)| array_of(it).into()).collect();
+        self.float_arrays.extend(touches(&events).filter(|(_, it)| it.float).map(|(_, it)| array_of(it).into()));
         Ok(events)
     }
 }
@@ -101,7 +110,9 @@ pub(super) fn array_of(touch: &Touch) -> &str {
 /// A finding's cell, the flags through which its threads talk, and where a thread that only reads it puts its result.
 fn around(events: &[Event], main: &Element) -> Vec<Element> {
     let threads_on = |address| touches(events).filter(move |(_, touch)| covers(touch, address)).map(|(event, _)| event);
-    let flags = distinct(touches(events).filter(|(event, _)| event.action == Action::Atomic), 2 * MOST_CELLS);
+    let one_block = events.iter().all(|event| event.thread.block == events[0].thread.block);
+    let atomics = touches(events).filter(|(event, it)| event.action == Action::Atomic && (one_block || !it.shared));
+    let flags = distinct(atomics, 2 * MOST_CELLS);
     let is_flag = |cell: &Element| threads_on(cell.address).map(|it| it.thread).collect::<BTreeSet<_>>().len() > 1;
     let only_reads = |thread| threads_on(main.address).all(|event| event.thread != thread || !writes(event));
     let readers: BTreeSet<_> = threads_on(main.address).map(|event| event.thread).collect();
@@ -119,8 +130,10 @@ fn around(events: &[Event], main: &Element) -> Vec<Element> {
     cells
 }
 
+/// The first cells that the threads write, or if they write none, that they read.
 fn first_written(events: &[Event]) -> Vec<Element> {
-    distinct(touches(events).filter(|(event, _)| writes(event)), MOST_CELLS)
+    let only_reads = !events.iter().any(writes);
+    distinct(touches(events).filter(|(event, _)| only_reads || writes(event)), MOST_CELLS)
 }
 
 fn distinct<'a>(touched: impl Iterator<Item = (&'a Event, &'a Touch)>, most: usize) -> Vec<Element> {

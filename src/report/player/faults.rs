@@ -6,8 +6,12 @@
 use std::collections::BTreeMap;
 
 use super::cast::{covers, touches, writes};
+use super::pairs::{Pairs, is_at};
 use crate::analysis::{Action, Event, Touch};
-use crate::finding::{Finding, Kind, Location, Thread};
+use crate::finding::{Finding, Kind, Thread};
+
+/// How many reads that differ from a right run's are looked into. The later ones only follow from the first.
+const SUSPECTS: usize = 64;
 
 /// What is wrong with an event, from the mildest to the plainest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,9 +41,10 @@ pub(super) struct Mark {
 
 /// The marks of a trace, in order. `right_run` is the same cast in a run whose output was right, if this one's was not.
 pub(super) fn marks(events: &[Event], findings: &[Finding], right_run: Option<&[Event]>) -> Vec<Mark> {
-    let mut marks = races(events, findings);
+    let pairs = Pairs::new(events, findings);
+    let mut marks = races(&pairs);
     if let (Some(right_run), false) = (right_run, marks.iter().any(|it| matches!(it.fault, Fault::LostUpdate(_)))) {
-        marks.extend(mistimed(events, findings, right_run));
+        marks.extend(mistimed(&pairs, right_run));
     }
     for (index, finding) in findings.iter().enumerate().filter(|(_, it)| it.is_error() && it.kind != Kind::DataRace) {
         let blamed = |event: &Event| {
@@ -62,7 +67,8 @@ pub(super) fn cell_key(event: &Event, touch: &Touch) -> CellKey {
     (touch.element.address, touch.bytes, touch.shared.then_some(event.thread.block))
 }
 
-fn races(events: &[Event], findings: &[Finding]) -> Vec<Mark> {
+fn races(pairs: &Pairs<'_>) -> Vec<Mark> {
+    let events = pairs.events;
     // Each thread's latest read and write of each cell in this launch.
     let mut latest = BTreeMap::<CellKey, BTreeMap<(Thread, bool), usize>>::new();
     let (mut marks, mut told) = (Vec::<Mark>::new(), Vec::new());
@@ -73,13 +79,13 @@ fn races(events: &[Event], findings: &[Finding]) -> Vec<Mark> {
         let Some(touch) = &event.touch else { continue };
         let history = latest.entry(cell_key(event, touch)).or_default();
         let own = |wrote| history.get(&(event.thread, wrote)).copied();
-        let rivals = history.values().copied().filter(|&other| race(&events[other..=at], findings));
+        let rivals = history.values().copied().filter(|&other| pairs.race(other, at));
         let last_write = history.iter().filter(|((_, wrote), _)| *wrote).map(|(_, &at)| at).max();
         let (rival, overwritten) = (rivals.clone().max(), rivals.clone().find(|&other| Some(other) == last_write));
 
-        let is_store = event.action == Action::Write && on_racing_line(event, findings);
+        let is_store = event.action == Action::Write && pairs.on_racing_line(event);
         let unread = own(false) < last_write;
-        let stale = own(false).filter(|&read| is_store && Some(read) > own(true) && !waits(&events[read..=at]));
+        let stale = own(false).filter(|&read| is_store && Some(read) > own(true) && !pairs.waits(read, at));
         let stale = stale.and_then(|read| events[read].touch.as_ref()).filter(|read| read.before != touch.before);
         if let Some(read) = stale {
             marks.push(Mark { at, fault: Fault::LostUpdate(read.before), other: last_write.filter(|_| unread) });
@@ -97,70 +103,36 @@ fn races(events: &[Event], findings: &[Finding]) -> Vec<Mark> {
     marks
 }
 
-/// Whether the first and last of these events, which touch one cell, are a case of some reported race.
-fn race(span: &[Event], findings: &[Finding]) -> bool {
-    let [first, .., last] = span else { return false };
-    let passes = |thread, action| span.iter().filter(move |it| it.thread == thread && it.action == action);
-    let meet = |action| passes(first.thread, action).any(|a| passes(last.thread, action).any(|b| a.step == b.step));
-    let reported = |finding: &Finding| {
-        let on_lines = match &finding.locations[..] {
-            [a, b, ..] => (is_at(first, a) && is_at(last, b)) || (is_at(first, b) && is_at(last, a)),
-            places => places.iter().any(|place| is_at(first, place) && is_at(last, place)),
-        };
-        // After a fence, only the analysis can tell whether a pair is ordered.
-        let named = [first, last].iter().all(|event| finding.threads.contains(&event.thread));
-        on_lines && (named || passes(first.thread, Action::Fence).next().is_none())
-    };
-    first.thread != last.thread
-        && (writes(first) || writes(last))
-        && reported_races(findings).any(reported)
-        && !meet(Action::Barrier)
-        && !meet(Action::SyncWarp)
-}
-
-/// Whether the thread of the first event waits for others during these events.
-fn waits(span: &[Event]) -> bool {
-    span.iter().any(|it| it.thread == span[0].thread && matches!(it.action, Action::Barrier | Action::SyncWarp))
-}
-
 /// The first racing read that gets another value than it does in a right run, if this trace shows that value's write.
-fn mistimed(events: &[Event], findings: &[Finding], right_run: &[Event]) -> Option<Mark> {
+pub(super) fn mistimed(pairs: &Pairs<'_>, right_run: &[Event]) -> Option<Mark> {
+    let events = pairs.events;
     let identity = |event: &Event, touch: &Touch| (event.launch, event.thread, event.line, touch.element.address);
     let mut wanted = BTreeMap::<_, Vec<u64>>::new();
     for (event, touch) in touches(right_run).rev().filter(|(event, _)| event.action == Action::Read) {
         wanted.entry(identity(event, touch)).or_default().push(touch.before);
     }
-    events.iter().enumerate().find_map(|(at, event)| {
-        let touch = event.touch.as_ref().filter(|_| event.action == Action::Read && on_racing_line(event, findings))?;
+    let differing = events.iter().enumerate().filter_map(|(at, event)| {
+        let touch = event.touch.as_ref().filter(|_| event.action == Action::Read && pairs.on_racing_line(event))?;
         let right = wanted.get_mut(&identity(event, touch))?.pop().filter(|&right| right != touch.before)?;
+        Some((at, cell_key(event, touch), right))
+    });
+    differing.take(SUSPECTS).find_map(|(at, cell, right)| {
         let change = |other: &Event, side: fn(&Touch) -> u64| {
-            let same = |it: &Touch| cell_key(other, it) == cell_key(event, touch) && side(it) == right;
-            writes(other) && other.thread != event.thread && other.touch.as_ref().is_some_and(same)
+            let same = |it: &Touch| cell_key(other, it) == cell && side(it) == right;
+            writes(other) && other.thread != events[at].thread && other.touch.as_ref().is_some_and(same)
         };
         let late = events[..at].iter().rposition(|other| change(other, |it| it.before));
         let early = events[at..].iter().position(|other| change(other, |it| it.after)).map(|ahead| at + ahead);
-        let late = late.filter(|&other| race(&events[other..=at], findings)).map(|other| (Fault::Late(right), other));
-        let early = early.filter(|&other| race(&events[at..=other], findings)).map(|it| (Fault::Early(right), it));
+        let late = late.filter(|&other| pairs.race(other, at)).map(|other| (Fault::Late(right), other));
+        let early = early.filter(|&other| pairs.race(at, other)).map(|other| (Fault::Early(right), other));
         late.or(early).map(|(fault, other)| Mark { at, fault, other: Some(other) })
     })
-}
-
-fn reported_races(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
-    findings.iter().filter(|finding| finding.is_error() && finding.kind == Kind::DataRace)
-}
-
-fn on_racing_line(event: &Event, findings: &[Finding]) -> bool {
-    reported_races(findings).flat_map(|finding| &finding.locations).any(|place| is_at(event, place))
-}
-
-fn is_at(event: &Event, place: &Location) -> bool {
-    event.line == place.line && event.file == place.file
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Element;
+    use crate::finding::{Element, Location};
     use Action::{Barrier, Read, Write};
 
     /// Events on one cell and one line, each as its thread, its action, and the value that it leaves.

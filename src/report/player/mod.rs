@@ -5,6 +5,8 @@
 
 mod cast;
 mod faults;
+mod harm;
+mod pairs;
 mod scene;
 mod script;
 mod subject;
@@ -14,13 +16,13 @@ use std::collections::BTreeSet;
 
 pub use subject::Judged;
 
-use crate::finding::{Finding, Thread};
+use crate::finding::{Finding, Kind, Thread};
 use crate::lesson::{self, Problem};
 use crate::program::{self, Series};
 use crate::runner::Runner;
 use cast::Cast;
 use scene::Set;
-use script::{Scene, Script, Version};
+use script::{Scene, Tone, Version};
 use subject::{OfProgram, OfStage, Replay, Subject};
 
 /// The most schedules that a reader is offered, and how many are offered even if they tell the same story.
@@ -38,6 +40,8 @@ pub struct Wishes {
     pub cells: Vec<String>,
     /// These schedules.
     pub seeds: Vec<u64>,
+    /// If the finding's own threads come to no harm, look for others that do. That takes many more runs.
+    pub harm: bool,
 }
 
 /// Why there is no player.
@@ -82,9 +86,9 @@ pub(crate) fn of_program(
     direct(&mut [OfProgram { series, findings, source }], &Wishes::default())
 }
 
-/// Whether the player can follow a finding.
+/// Whether the player can follow a finding. A hang has no step at which it happens.
 pub(crate) fn can_follow(finding: &Finding) -> bool {
-    finding.is_error() && !finding.threads.is_empty()
+    finding.is_error() && finding.kind != Kind::Hang && !finding.threads.is_empty()
 }
 
 fn direct<S: Subject>(subjects: &mut [S], wishes: &Wishes) -> Result<Option<String>, Error> {
@@ -92,22 +96,27 @@ fn direct<S: Subject>(subjects: &mut [S], wishes: &Wishes) -> Result<Option<Stri
     let Some(finding) = first.findings().iter().filter(|finding| can_follow(finding)).nth(wishes.skip).cloned() else {
         return Ok(None);
     };
-    let cast = Cast::of_finding(first, &finding, wishes)?;
-    let mut script = Script { threads: words::rows(&cast.threads), versions: Vec::new() };
-    let mut listings = Vec::new();
-    for (index, subject) in subjects.iter_mut().enumerate() {
-        let cast = if index == 0 { cast.clone() } else { cast.again_in(subject)? };
-        let version = film(subject, &cast, wishes)?;
-        listings.push(script::sources(&version, &|file| subject.source(file)));
-        script.versions.push(version);
+    let mut cast = Cast::of_finding(first, &finding, wishes)?;
+    let mut versions = vec![film(first, &cast, wishes)?];
+    if wishes.harm && versions[0].scenes.iter().all(|scene| scene.fault().is_none_or(|note| note.tone != Tone::Bad)) {
+        let harmful = harm::harmful(first, &finding)?;
+        cast = Cast::of_finding(first, &harmful, wishes)?;
+        versions[0] = film(first, &cast, wishes)?;
     }
-    Ok(Some(script.html(&listings)))
+    for subject in &mut subjects[1..] {
+        let cast = cast.again_in(subject)?;
+        versions.push(film(subject, &cast, wishes)?);
+    }
+    let listing = |(version, subject): (&Version, &S)| script::sources(version, &|file| subject.source(file));
+    Ok(Some(script::html(&versions, versions.iter().zip(&*subjects).map(listing))))
 }
 
 /// Traces the cast under many seeds, and keeps the schedules that are worth watching.
 fn film<S: Subject>(subject: &mut S, cast: &Cast, wishes: &Wishes) -> Result<Version, Error> {
+    // A run that hangs costs its whole budget of steps.
+    let tries = if subject.findings().iter().any(|finding| finding.kind == Kind::Hang) { 0 } else { S::SEEDS };
     let seeds: Vec<_> = match wishes.seeds[..] {
-        [] => [0, cast.seed].into_iter().chain((1..S::SEEDS).filter(|&seed| seed != cast.seed)).collect(),
+        [] => [0, cast.seed].into_iter().chain(1..tries).collect(),
         _ => wishes.seeds.clone(),
     };
     let mut replays: Vec<Replay> = Vec::new();
@@ -119,17 +128,18 @@ fn film<S: Subject>(subject: &mut S, cast: &Cast, wishes: &Wishes) -> Result<Ver
     let set = Set::new(cast, subject.findings(), subject.expected(), &replays);
     let scenes: Vec<_> = replays.iter().map(|replay| set.scene(replay)).collect();
     let scenes = if wishes.seeds.is_empty() { most_varied(scenes, cast.seed) } else { scenes };
-    Ok(Version { name: subject.name(), cells: set.cells(), scenes })
+    Ok(Version { name: subject.name(), threads: words::rows(&cast.threads), cells: set.cells(), scenes })
 }
 
 /// Seed 0 and the finding's seed, then schedules that end in another way, then ones that only differ in their order.
 fn most_varied(scenes: Vec<Scene>, finding_seed: u64) -> Vec<Scene> {
     type Differ<'a> = &'a dyn Fn(&Scene, &Scene) -> bool;
     let reordered = |a: &Scene, b: &Scene| !a.order().eq(b.order());
+    let story = |scene: &Scene| scene.fault().map(|note| (note.title, note.tone));
     let rounds: [(usize, Differ<'_>); 4] = [
-        (MOST_SCHEDULES, &|new, kept| new.seed == finding_seed.to_string() && reordered(new, kept)),
-        (MOST_SCHEDULES, &|new, kept| new.outcome != kept.outcome),
-        (MOST_SCHEDULES, &|new, kept| new.last_values() != kept.last_values()),
+        (MOST_SCHEDULES, &|new, kept| new.seed == finding_seed && reordered(new, kept)),
+        (MOST_SCHEDULES, &|new, kept| story(new) != story(kept) && new.key.is_some()),
+        (MOST_SCHEDULES, &|new, kept| new.key.is_some() && new.last_values() != kept.last_values()),
         (USUAL_SCHEDULES, &reordered),
     ];
     let mut kept = BTreeSet::from([0]);
@@ -140,5 +150,7 @@ fn most_varied(scenes: Vec<Scene>, finding_seed: u64) -> Vec<Scene> {
             }
         }
     }
-    scenes.into_iter().enumerate().filter(|(index, _)| kept.contains(index)).map(|(_, scene)| scene).collect()
+    let mut scenes: Vec<_> = (0..).zip(scenes).filter(|(index, _)| kept.contains(index)).map(|it| it.1).collect();
+    scenes.sort_by_key(|scene| scene.seed);
+    scenes
 }

@@ -3,13 +3,13 @@
 /**
  * @typedef {{name: string, detail: string}} Label
  * @typedef {{row: number, action: string, cell: number | null, value: string}} Move
- * @typedef {{tone: string, title: string, text: string, moves: [number, number][], undoes: boolean}} Note
+ * @typedef {{tone: string, title: string, text: string, moves: [number, number][],
+ *   undone: [number, number][]}} Note
  * @typedef {{file: string, line: number, launch: number | null, moves: Move[], text: string, note: Note | null,
  *   values: string[]}} Step
  * @typedef {{seed: string, outcome: string, tone: string, start: string[], opening: string, steps: Step[],
  *   key: number | null, ending: string}} Scene
- * @typedef {{name: string, cells: Label[], scenes: Scene[]}} Version
- * @typedef {{threads: Label[], versions: Version[]}} Script
+ * @typedef {{name: string, threads: Label[], cells: Label[], scenes: Scene[]}} Version
  */
 
 (() => {
@@ -82,15 +82,15 @@
 
     /**
      * @param {HTMLElement} root
-     * @param {Script} script
+     * @param {Version[]} script
      */
     constructor(root, script) {
       this.script = script;
       this.sources = [...root.querySelectorAll(".sources")];
-      this.version = script.versions[0];
+      this.version = script[0];
       this.scene = this.version.scenes[0];
 
-      const names = script.versions.map((version) => [version.name]);
+      const names = script.map((version) => [version.name]);
       offer(this.versions, "Kernel", names, (index) => this.chooseVersion(index));
       this.versions.hidden = names.length < 2;
       Object.assign(this.slider, { type: "range", ariaLabel: "Step" });
@@ -118,7 +118,7 @@
 
     /** @param {number} index */
     chooseVersion(index) {
-      this.version = this.script.versions[index];
+      this.version = this.script[index];
       press(this.versions, index);
       for (const [at, source] of this.sources.entries()) source.toggleAttribute("hidden", at !== index);
       const { scenes } = this.version;
@@ -140,7 +140,7 @@
     }
 
     drawTimeline() {
-      const { threads } = this.script;
+      const { threads } = this.version;
       const top = make("tr", "", make("td", "who", make("small", "", "time →")));
       const rows = threads.map((it) => make("tr", "", make("th", "who", it.name, make("small", "", it.detail))));
       this.columns = this.scene.steps.map((step, index) => {
@@ -185,7 +185,7 @@
         const value = make("b", "", values[index]);
         return make("div", `cell ${action}`, make("code", "", cell.name), value, make("small", "", cell.detail));
       });
-      this.memory.replaceChildren(...boxes);
+      this.memory.replaceChildren(make("span", "title", "Memory"), ...boxes);
     }
 
     showTimeline() {
@@ -197,7 +197,7 @@
       for (const [index, { note }] of this.scene.steps.slice(0, this.done).entries()) {
         if (!note) continue;
         const moves = note.moves.map(([step, place]) => this.columns[step].moves[place]);
-        if (note.undoes) moves[1]?.classList.add("undone");
+        for (const [step, place] of note.undone) this.columns[step].moves[place].classList.add("undone");
         const current = index === this.done - 1;
         const blamed = current ? moves : moves.slice(0, Number(index === this.scene.key));
         for (const move of blamed) move.classList.add("blamed", note.tone);

@@ -8,7 +8,7 @@ use super::script::{Label, Move, Note, Scene, Step, Tone};
 use super::subject::Replay;
 use super::words::{UNWRITTEN, Words};
 use crate::analysis::{Event, Touch};
-use crate::finding::Finding;
+use crate::finding::{Finding, Thread};
 use crate::lesson::{Arrays, Number};
 
 /// The most steps that a scene has, and how many of those may follow its fault.
@@ -59,11 +59,13 @@ impl<'a> Set<'a> {
         let start = self.values_at(events, shown.first().map_or(0, |step| step.start));
         let mut values = start.clone();
         let mut step = |range: &Range<usize>| {
-            let note = marks.iter().rev().filter(|mark| range.contains(&mark.at)).max_by_key(rank).map(|mark| {
+            let here = marks.iter().rev().filter(|mark| range.contains(&mark.at));
+            let note = here.clone().max_by_key(rank).map(|mark| {
                 let (title, text) = self.words.fault(mark, events);
-                let undoes = matches!(mark.fault, Fault::LostUpdate(_) | Fault::Overwrites);
+                let undoing = here.filter(|it| matches!(it.fault, Fault::LostUpdate(_) | Fault::Overwrites));
+                let undone = undoing.filter_map(|it| place(it.other?)).collect();
                 let moves = [Some(mark.at), mark.other].into_iter().flatten().filter_map(place).collect();
-                Note { tone: tone(mark.fault, replay.right), title, text, moves, undoes }
+                Note { tone: tone(mark.fault, replay.right), title, text, moves, undone }
             });
             let launch = events[range.start].launch;
             let launch = (range.start > 0 && events[range.start - 1].launch != launch).then_some(launch + 1);
@@ -73,9 +75,9 @@ impl<'a> Set<'a> {
 
         let answers = self.answers(replay);
         let key_step = key.and_then(|mark| step_of(shown, mark.at));
-        let (outcome, tone) = outcome(key_step.and_then(|step| steps[step].note.as_ref()), replay.right, &answers);
+        let (outcome, tone) = self.outcome(key_step.and_then(|step| steps[step].note.as_ref()), replay, &answers);
         Scene {
-            seed: replay.seed.to_string(),
+            seed: replay.seed,
             outcome,
             tone,
             start,
@@ -128,13 +130,37 @@ impl<'a> Set<'a> {
         self.cells.iter().filter_map(|(_, touch)| answer(touch)).collect()
     }
 
-    /// Whether an event finds the CPU's answer in its cell, and changes it.
+    /// Whether an event finds in its cell what a right run leaves there, and changes it.
     fn destroys_answer(&self, event: &Event) -> bool {
-        event.touch.as_ref().filter(|touch| touch.before != touch.after).is_some_and(|touch| {
-            let answer = self.expected.and_then(|expected| element(expected, touch));
-            answer.is_some_and(|answer| answer.to_string() == self.words.before(touch))
-        })
+        let (Some(touch), Some(right_run)) = (&event.touch, self.right_run) else { return false };
+        let last = touches(&right_run.trace.events).rfind(|(other, it)| cell_key(other, it) == cell_key(event, touch));
+        touch.before != touch.after && last.is_some_and(|(_, last)| last.after == touch.before)
     }
+
+    /// A schedule's story in two or three words.
+    fn outcome(&self, key: Option<&Note>, replay: &Replay, answers: &[(&str, Number, Number)]) -> (&'static str, Tone) {
+        let right_here = match answers {
+            [] => self.right_run.is_some_and(|right_run| seen(right_run) == seen(replay)),
+            _ => answers.iter().all(|(_, given, wanted)| given == wanted),
+        };
+        match (key, replay.right) {
+            (Some(note), _) if note.tone == Tone::Bad => (note.title, Tone::Bad),
+            (Some(note), None) => (note.title, note.tone),
+            (None, None) => ("not seen here", Tone::Doubtful),
+            (_, Some(true)) if self.words.findings.iter().any(Finding::is_error) => ("right by luck", Tone::Doubtful),
+            (_, Some(true)) => ("right", Tone::Good),
+            (Some(_), Some(false)) if right_here => ("lucky here", Tone::Doubtful),
+            (None, Some(false)) if right_here => ("wrong elsewhere", Tone::Doubtful),
+            (_, Some(false)) => ("wrong", Tone::Bad),
+        }
+    }
+}
+
+/// The values that each thread reads and writes, whatever the order among threads.
+fn seen(replay: &Replay) -> Vec<(Thread, u64)> {
+    let mut values: Vec<_> = touches(&replay.trace.events).map(|(event, touch)| (event.thread, touch.after)).collect();
+    values.sort_by_key(|(thread, _)| *thread);
+    values
 }
 
 fn element(arrays: &Arrays, touch: &Touch) -> Option<Number> {
@@ -160,20 +186,5 @@ fn tone(fault: Fault, right: Option<bool>) -> Tone {
         Fault::Unordered => Tone::Doubtful,
         Fault::Overwrites if right == Some(true) => Tone::Doubtful,
         _ => Tone::Bad,
-    }
-}
-
-/// A schedule's story in two or three words.
-fn outcome(key: Option<&Note>, right: Option<bool>, answers: &[(&str, Number, Number)]) -> (&'static str, Tone) {
-    let right_here = !answers.is_empty() && answers.iter().all(|(_, given, wanted)| given == wanted);
-    match (key, right) {
-        (Some(note), _) if note.tone == Tone::Bad => (note.title, Tone::Bad),
-        (Some(note), None) => (note.title, note.tone),
-        (Some(_), Some(true)) => ("right by luck", Tone::Doubtful),
-        (Some(_), Some(false)) if right_here => ("lucky here", Tone::Doubtful),
-        (None, Some(false)) if right_here => ("wrong elsewhere", Tone::Doubtful),
-        (_, Some(false)) => ("wrong", Tone::Bad),
-        (None, Some(true)) => ("right", Tone::Good),
-        (None, None) => ("not seen here", Tone::Doubtful),
     }
 }

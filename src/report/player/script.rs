@@ -2,20 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::analysis::Action;
 use crate::report::html::{self, Language, Line};
 
 /// How many lines are shown on each side of one that the player visits.
 const CONTEXT: usize = 3;
-
-#[derive(Serialize)]
-pub(super) struct Script {
-    /// The rows.
-    pub threads: Vec<Label>,
-    pub versions: Vec<Version>,
-}
 
 #[derive(Serialize)]
 pub(super) struct Label {
@@ -27,6 +20,8 @@ pub(super) struct Label {
 #[derive(Serialize)]
 pub(super) struct Version {
     pub name: String,
+    /// The rows.
+    pub threads: Vec<Label>,
     /// The boxes.
     pub cells: Vec<Label>,
     pub scenes: Vec<Scene>,
@@ -35,8 +30,8 @@ pub(super) struct Version {
 /// One schedule.
 #[derive(Serialize)]
 pub(super) struct Scene {
-    /// As text, since JavaScript's numbers cannot hold every seed.
-    pub seed: String,
+    #[serde(serialize_with = "as_text")]
+    pub seed: u64,
     pub outcome: &'static str,
     pub tone: Tone,
     /// What the boxes hold before the first step.
@@ -87,8 +82,13 @@ pub(super) struct Note {
     pub text: String,
     /// The move at fault, and the one that it collides with if that is in view: each as its step and its place there.
     pub moves: Vec<(usize, usize)>,
-    /// Whether the second of those leaves no trace.
-    pub undoes: bool,
+    /// The writes that this step wipes out, likewise.
+    pub undone: Vec<(usize, usize)>,
+}
+
+/// JavaScript's numbers cannot hold every seed.
+fn as_text<S: Serializer>(seed: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(seed)
 }
 
 impl Scene {
@@ -98,20 +98,23 @@ impl Scene {
         steps.flat_map(|(index, step)| step.moves.iter().map(move |it| (index, it.row, it.action, it.cell)))
     }
 
+    /// What goes wrong at the key step.
+    pub fn fault(&self) -> Option<&Note> {
+        self.steps[self.key?].note.as_ref()
+    }
+
     pub fn last_values(&self) -> &[String] {
         self.steps.last().map_or(&self.start, |step| &step.values)
     }
 }
 
-impl Script {
-    /// The element that `player.js` brings to life. `listings` has each version's source.
-    pub fn html(&self, listings: &[String]) -> String {
-        // Inside a script element only `<` can end the text early.
-        let json = serde_json::to_string(self).unwrap_or_default().replace('<', "\\u003c");
-        let listings: String = listings.iter().map(|it| format!(r#"<div class="sources">{it}</div>"#)).collect();
-        let script = format!(r#"<script type="application/json">{json}</script>"#);
-        format!(r#"<div class="player">{script}<noscript>The player needs JavaScript.</noscript>{listings}</div>"#)
-    }
+/// The element that `player.js` brings to life. `listings` has each version's source.
+pub(super) fn html(versions: &[Version], listings: impl Iterator<Item = String>) -> String {
+    // Inside a script element only `<` can end the text early.
+    let json = serde_json::to_string(versions).unwrap_or_default().replace('<', "\\u003c");
+    let listings: String = listings.map(|it| format!(r#"<div class="sources">{it}</div>"#)).collect();
+    let script = format!(r#"<script type="application/json">{json}</script>"#);
+    format!(r#"<div class="player">{script}<noscript>The player needs JavaScript.</noscript>{listings}</div>"#)
 }
 
 /// The lines that a version's steps visit, with a few around each.

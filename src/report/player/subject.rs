@@ -50,7 +50,7 @@ pub(super) struct OfStage<'a> {
 }
 
 impl Subject for OfStage<'_> {
-    const SEEDS: u64 = 24;
+    const SEEDS: u64 = 32;
 
     fn name(&self) -> String {
         self.judged.name.into()

@@ -2,6 +2,7 @@
 
 use super::cast::{Cast, array_of, writes};
 use super::faults::{Fault, Mark};
+use super::pairs::WARP;
 use super::script::Label;
 use crate::analysis::{Action, Event, Touch};
 use crate::finding::{Finding, Kind, Thread};
@@ -10,8 +11,6 @@ use crate::report::table::counted;
 
 /// What a box shows until somebody writes it.
 pub(super) const UNWRITTEN: &str = "?";
-
-const WARP: u32 = 32;
 
 pub(super) struct Words<'a> {
     pub cast: &'a Cast,
@@ -51,9 +50,10 @@ impl Words<'_> {
     }
 
     pub fn step(&self, events: &[Event]) -> String {
-        let alike = events.chunk_by(|a, b| self.deed(a, "") == self.deed(b, ""));
+        let alike = events.chunk_by(|a, b| a.thread != b.thread && self.deed(a, "") == self.deed(b, ""));
         let clause = |group: &[Event]| {
-            let threads: Vec<_> = group.iter().map(|event| event.thread).collect();
+            let mut threads: Vec<_> = group.iter().map(|event| event.thread).collect();
+            threads.sort();
             format!("{} {}", self.who(&threads), self.deed(&group[0], if group.len() == 1 { "s" } else { "" }))
         };
         let clauses = alike.map(clause).collect::<Vec<_>>().join("; ");
@@ -96,12 +96,15 @@ impl Words<'_> {
             Fault::Overwrites => (
                 "overwritten",
                 format!(
-                    "the {left} of {me} replaces the {found} of {them}. Nothing orders them: the last write stays."
+                    "{me} replaces the {found} that {them} wrote. Nothing orders their writes, and the last one stays."
                 ),
             ),
             Fault::Unordered | Fault::Reported(_) => (
                 title(Kind::DataRace),
-                format!("nothing makes this {} by {me} wait for {theirs}. It could as well come first.", noun(event)),
+                format!(
+                    "nothing orders this {} by {me} after {theirs}. On a GPU it may take effect first.",
+                    noun(event)
+                ),
             ),
         };
         (title, capital(&text))

@@ -105,7 +105,7 @@ pub fn timings(directive: &mut Directive<'_>) -> Result<String> {
     let baselines = record.baselines.iter().filter(|baseline| baseline.lesson == lesson.name());
     all.extend(baselines.map(|it| bar(escape(&it.library).into(), it.median_ms, "", "other")));
     let caption = format!("Median times in case {}; shorter is faster. {}", parts::case(case, params), card(record));
-    Ok(figure("timings", &bars(&all), &caption))
+    Ok(figure("timings", &bars(&all, 0.0), &caption))
 }
 
 /// Each tuned stage against its library.

@@ -1,5 +1,7 @@
 //! What a stage computes: one run's output under the CPU's, and the spread of outputs over many runs.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use warplings::lesson::{Lesson, Number};
 use warplings::runner::{CaseResult, Difference, Outcome};
@@ -23,7 +25,8 @@ pub fn output(directive: &mut Directive<'_>) -> Result<String> {
 
     let mut body = String::new();
     for (name, values) in &case.inputs {
-        body += &values_table(&[values_row(&code(name), values, values, row_of(name))]);
+        let label = code(name) + if case.expected.contains_key(name) { " at first" } else { "" };
+        body += &values_table(&[values_row(&label, values, values, row_of(name))]);
     }
     for (name, expected) in case.expected.iter().filter(|(name, _)| shown[0].values.contains_key(*name)) {
         let mut rows = vec![values_row(&format!("{} on the CPU", code(name)), expected, expected, row_of(name))];
@@ -89,17 +92,20 @@ pub fn spread(directive: &mut Directive<'_>) -> Result<String> {
                 many => format!("{many} are"),
             },
         );
-        html += &figure("spread", &bars(&outcome_bars(staged.lesson, &case)), &caption);
+        html += &figure("spread", &bars(&outcome_bars(staged.lesson, &case), case.summary.runs.into()), &caption);
     }
     Ok(html)
 }
 
 fn outcome_bars(lesson: &Lesson, case: &CaseResult) -> Vec<Bar> {
-    let bar = |label, runs: u32, right| Bar {
-        label,
-        size: runs.into(),
-        value: format!("{}, {}", counted(runs, "run"), if right { "right" } else { "wrong" }),
-        tone: if right { "good" } else { "bad" },
+    let right_ones = case.outcomes.iter().filter(|outcome| outcome.right).count();
+    let bar = |label, runs: u32, right| {
+        let (word, tone) = match right {
+            true if right_ones > 1 => ("near enough", "doubtful"),
+            true => ("right", "good"),
+            false => ("wrong", "bad"),
+        };
+        Bar { label, size: runs.into(), value: format!("{}, {word}", counted(runs, "run")), tone }
     };
     let (first, rest) = case.outcomes.split_at(case.outcomes.len().min(MOST_BARS));
     let labelled = |it: &Outcome| {
@@ -116,25 +122,33 @@ fn outcome_bars(lesson: &Lesson, case: &CaseResult) -> Vec<Bar> {
     all
 }
 
-/// What tells an outcome from its `fellows`: a short output whole, the element that varies most, or how wrong it is.
+/// What tells an outcome from its `fellows`: a short output whole, the two elements that vary most, or how wrong it is.
 fn label(lesson: &Lesson, case: &CaseResult, fellows: &[Outcome], outcome: &Outcome) -> String {
-    let variety = |(name, index): &(&String, usize)| {
-        let values = fellows.iter().filter_map(|it| it.values.get(*name)).map(|values| values[*index].to_string());
-        values.collect::<std::collections::BTreeSet<_>>().len()
+    let variety = |chosen: &[(&String, usize)]| {
+        let spell = |it: &Outcome| chosen.iter().map(|(name, at)| it.values[*name][*at].to_string()).collect();
+        fellows.iter().map(spell).collect::<BTreeSet<Vec<_>>>().len()
     };
-    let elements = outcome.values.iter().flat_map(|(name, values)| (0..values.len()).map(move |index| (name, index)));
-    let Some((name, index)) = elements.rev().max_by_key(variety).filter(|it| fellows.len() == 1 || variety(it) > 1)
+    let elements =
+        || outcome.values.iter().flat_map(|(name, values)| (0..values.len()).map(move |at| (name, at))).rev();
+    let Some(first) =
+        elements().max_by_key(|&it| variety(&[it])).filter(|&it| fellows.len() == 1 || variety(&[it]) > 1)
     else {
         let first = outcome.differences.first().map(|it| format!(": {}[{}] = {}", it.buffer, it.index, it.actual));
         return judgement(outcome) + &first.unwrap_or_default();
     };
-    let values = &outcome.values[name];
-    let against = if outcome.right { values } else { &case.expected[name] };
-    let cells: Vec<_> = marked(values, against).collect();
-    let length: usize = case.expected[name].iter().map(|value| value.to_string().len() + 1).sum();
-    if length > LABEL_CHARS || values.len() == 1 {
-        return format!("{name}[{index}] = {}", cells[index]);
+    let cells = |name: &String| {
+        let values = &outcome.values[name];
+        marked(values, if outcome.right { values } else { &case.expected[name] }).collect::<Vec<_>>()
+    };
+    let whole = cells(first.0);
+    let length: usize = case.expected[first.0].iter().map(|value| value.to_string().len() + 1).sum();
+    if length <= LABEL_CHARS && whole.len() > 1 {
+        let rows = whole.chunks(lesson.row(&case.case, first.0).unwrap_or(whole.len()));
+        return rows.map(|row| row.join(" ")).collect::<Vec<_>>().join(" &nbsp;");
     }
-    let rows = cells.chunks(lesson.row(&case.case, name).unwrap_or(cells.len()));
-    rows.map(|row| row.join(" ")).collect::<Vec<_>>().join(" &nbsp;")
+    let second =
+        elements().max_by_key(|&it| variety(&[first, it])).filter(|&it| variety(&[first, it]) > variety(&[first]));
+    let spell = |(name, at): (&String, usize)| format!("{name}[{at}] = {}", cells(name)[at]);
+    let more = (elements().count() > 2).then(|| "…".into());
+    [first].into_iter().chain(second).map(spell).chain(more).collect::<Vec<_>>().join(", ")
 }

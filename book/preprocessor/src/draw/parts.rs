@@ -35,8 +35,9 @@ pub struct Bar {
     pub tone: &'static str,
 }
 
-pub fn bars(bars: &[Bar]) -> String {
-    let longest = bars.iter().map(|bar| bar.size).fold(f64::MIN_POSITIVE, f64::max);
+/// The full width stands for `whole`, or for the longest bar if that is more.
+pub fn bars(bars: &[Bar], whole: f64) -> String {
+    let longest = bars.iter().map(|bar| bar.size).fold(whole.max(f64::MIN_POSITIVE), f64::max);
     let row = |Bar { label, size, value, tone }: &Bar| {
         let bar = format!(r#"<span class="bar" style="--share:{:.4}"></span>"#, size / longest);
         format!(r#"<div class="label">{label}</div><div class="measure {tone}">{bar}{value}</div>"#)

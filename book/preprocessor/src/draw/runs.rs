@@ -1,9 +1,9 @@
 //! What the simulator says of a stage: verdicts, findings, costs, and the player.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use warplings::analysis::{Counters, LineProfile};
+use warplings::analysis::Counters;
 use warplings::finding::Thread;
 use warplings::report::html::{self, Language};
 use warplings::report::player::{self, Judged, Wishes};
@@ -12,6 +12,9 @@ use warplings::report::profile::COLUMNS;
 use super::parts::{self, code, figure, grouped, table};
 use crate::directive::Directive;
 use crate::sources::Staged;
+
+/// How far apart two lines of a profile may be for those between them to be shown too.
+const LONGEST_GAP: usize = 7;
 
 pub fn results(directive: &mut Directive<'_>) -> Result<String> {
     let case = directive.option("case");
@@ -57,6 +60,7 @@ pub fn player(directive: &mut Directive<'_>) -> Result<String> {
         threads: directive.list("threads", thread)?,
         cells: directive.list("cells", |name| Some(name.into()))?,
         seeds: directive.list("seeds", |seed| seed.parse().ok())?,
+        harm: true,
     };
     let results = stages.iter().map(|staged| staged.case(Some(&case))).collect::<Result<Vec<_>>>()?;
     let kernels: Vec<_> = (stages.iter().zip(&results))
@@ -82,10 +86,15 @@ pub fn profile(directive: &mut Directive<'_>) -> Result<String> {
         let figures = columns.iter().map(|column| column.2(counters).unwrap_or_default());
         figures.chain([line, html.into()]).collect::<Vec<_>>()
     };
-    let ours = profile.lines.iter().filter(|line| line.file == staged.kernel.file());
-    let rows = ours.filter_map(|LineProfile { line, counters, .. }| {
-        Some(row(counters, line.to_string(), source.get((*line as usize).checked_sub(1)?)?))
-    });
+    let ours = profile.lines.iter().filter(|it| it.file == staged.kernel.file());
+    let ran: BTreeMap<_, _> = ours.map(|it| (it.line as usize, it.counters)).collect();
+    // A loop's head often costs nothing, and its body makes no sense without it.
+    let between = |line: usize| {
+        let (above, below) = (ran.range(..=line).next_back(), ran.range(line..).next());
+        above.zip(below).is_some_and(|(above, below)| below.0 - above.0 <= LONGEST_GAP)
+    };
+    let rows = (1..).zip(&source).filter(|(line, html)| between(*line) && !html.is_empty());
+    let rows = rows.map(|(line, html)| row(&ran.get(&line).copied().unwrap_or_default(), line.to_string(), html));
     let headings: Vec<_> = columns.iter().map(|column| column.0).chain([">line", "source"]).collect();
     let key: Vec<_> = columns.iter().map(|column| format!("<b>{}</b>: {}", &column.0[1..], column.1)).collect();
     let what = format!("{} in case {}", code(staged.name()), parts::case(&case.case, &case.params));

@@ -1,0 +1,96 @@
+// Drives the player, in the book and on the page that `--html` writes.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { open, pages, site } from "./browser.js";
+
+/** @param {import("playwright-core").Page} page */
+async function watchTheHistogram(page) {
+  const player = page.locator(".player");
+  const text = (/** @type {string} */ selector) => player.locator(selector).innerText();
+  const press = (/** @type {string | RegExp} */ name) => player.getByRole("button", { name }).first().click();
+  const address = page.url();
+
+  await player.focus();
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("ArrowRight");
+  assert.match(await text(".story"), /threads 0 and 3 read 0 from partial\[1\]/);
+  assert.equal((await text(".line.marked")).trim(), "row[staged[threadIdx.x]]++;");
+  assert.equal(await player.locator(".note").count(), 0);
+
+  await page.keyboard.press("ArrowRight");
+  assert.match(await text(".note"), /^update lost/i);
+  assert.equal(await text(".cell b"), "1");
+  assert.equal(await player.locator(".move.undone").count(), 1);
+
+  await page.keyboard.press("ArrowLeft");
+  assert.equal(await text(".cell b"), "0");
+  assert.equal(await player.locator(".move.undone").count(), 0);
+  assert.equal(page.url(), address, "the arrow keys turned the page");
+
+  await press("Go to the fault");
+  await press(/lucky here/);
+  assert.equal(await text(".cell b"), "2");
+
+  await press("fixed");
+  await page.keyboard.press("Home");
+  assert.equal(await text(".cell b"), "0");
+  await page.keyboard.press("End");
+  assert.match(await text(".story"), /from 1 to 2, atomically[\s\S]*output is right/);
+  assert.match(await text(".line.marked"), /atomicAdd/);
+  assert.equal(await player.locator(".jump").isVisible(), false);
+}
+
+test("the histogram's update is lost at one step, under some schedules, and only in the buggy kernel", async (t) => {
+  await watchTheHistogram(await open(t, "lessons/histogram.html"));
+});
+
+test("--html writes the same player, which needs no other file", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "warplings-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, "race.html");
+  const [program, ...words] = process.env.WARPLINGS ? [process.env.WARPLINGS] : ["cargo", "run", "--quiet", "--"];
+  execFileSync(program, [...words, "lesson", "histogram", "--html", file], { cwd: new URL("../..", site) });
+  await watchTheHistogram(await open(t, pathToFileURL(file), { viewport: { width: 360, height: 740 } }));
+});
+
+test("every lesson with a race has a player, whose every step has a line, and whose fault can be reached", async (t) => {
+  const page = await open(t, "index.html");
+  const racy = pages.filter((path) => readFileSync(new URL(path, site), "utf8").includes("error[data-race]"));
+  assert.ok(racy.includes("lessons/histogram.html"));
+  for (const path of racy.filter((path) => path.startsWith("lessons/"))) {
+    await page.goto(new URL(path, site).href);
+    const complaints = await page.evaluate(() => {
+      const players = [...document.querySelectorAll(".player")];
+      const found = players.length ? [] : ["no player"];
+      for (const player of players) {
+        const buttons = (/** @type {string} */ selector) =>
+          [...player.querySelectorAll(selector)].filter((it) => it instanceof HTMLButtonElement);
+        const [[forward], [jump]] = [buttons(".forward"), buttons(".jump")];
+        if (jump.hidden && !player.querySelector(".schedules .bad")) found.push("no fault");
+        for (const version of buttons(".versions button")) {
+          version.click();
+          for (const schedule of buttons(".schedules button")) {
+            const where = `${version.textContent}, ${schedule.textContent}`;
+            schedule.click();
+            player.dispatchEvent(new KeyboardEvent("keydown", { key: "Home" }));
+            if (forward.ariaDisabled === "true") found.push(`no steps in ${where}`);
+            while (forward.ariaDisabled === "false") {
+              forward.click();
+              if (!player.querySelector(".sources:not([hidden]) .marked")) found.push(`no line in ${where}`);
+            }
+            jump.click();
+            if (!jump.hidden && !player.querySelector(".note")) found.push(`no note in ${where}`);
+          }
+        }
+      }
+      return found;
+    });
+    assert.deepEqual(complaints, [], path);
+  }
+});
