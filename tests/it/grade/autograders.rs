@@ -8,15 +8,14 @@ use serde_json::Value;
 use warplings::toolchain::{Cache, PINNED_VERSION};
 
 use super::{Desk, good, racy};
-use crate::common::{ScratchCourse, after, assert_has, finish};
+use crate::common::{after, assert_has, finish};
 
 #[test]
 fn the_gradescope_zip_sets_itself_up_and_grades_within_the_default_limits() {
-    let (desk, course) = (Desk::new(), ScratchCourse::of("histogram"));
-    course.edit("lessons/histogram/lesson.toml", "fault_free_points = 4", "fault_free_points = 14");
-    let mut make = desk.command(&["autograder", "gradescope", "--lesson", "histogram", "--course"]);
-    assert_has(&finish(make.arg(course.path(""))).stdout, &["autograder.zip", "20 points"]);
-    drop(course);
+    let desk = Desk::new();
+    desk.course.edit("lessons/histogram/lesson.toml", "fault_free_points = 4", "fault_free_points = 14");
+    assert_has(&finish(&mut desk.on_lesson(&["autograder", "gradescope"])).stdout, &["autograder.zip", "20 points"]);
+    fs::remove_dir_all(desk.course.path("")).unwrap();
     zip::ZipArchive::new(File::open(desk.path("autograder.zip")).unwrap())
         .unwrap()
         .extract(desk.path("source"))
@@ -61,14 +60,14 @@ fn the_workflow_grades_a_repository_and_passes_only_full_marks() {
     let script = format!("{grade}\n{}", workflow.rsplit_once("run: ").unwrap().1);
     fs::create_dir_all(desk.path("home/.cache/warplings/bin")).unwrap();
     symlink(env!("CARGO_BIN_EXE_warplings"), desk.path("home/.cache/warplings/bin/warplings")).unwrap();
-    for (source, code, score) in [(racy(), 1, "    class/ada: 1 / 10\n"), (good(), 0, "    class/ada: 10 / 10\n")] {
-        desk.put("repository/histogram.cu", source);
+    for (source, code, said) in [(racy(), 1, "    error[data-race]"), (good(), 0, "    class/ada: ")] {
+        desk.put("repository/histogram.cu", source).put("summary", "");
         let mut job = Command::new("bash");
         job.args(["-e", "-c", &script]).current_dir(desk.path("repository"));
         job.env("WARPLINGS_CACHE", Cache::for_user().folder()).env("WARPLINGS_NVCC", "pinned");
         job.env("HOME", desk.path("home")).env("RUNNER_TEMP", desk.path("temp"));
         let ended = finish(job.env("GITHUB_REPOSITORY", "class/ada").env("GITHUB_STEP_SUMMARY", desk.path("summary")));
         assert_eq!(ended.code, code, "{ended:?}");
-        assert_has(&desk.read("summary"), &[score]);
+        assert_has(&desk.read("summary"), &[said]);
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Desk, SEED, assert_mark, good, items, mark, racy, scores, stage, zipped};
-use crate::common::{ScratchCourse, assert_has, capped, finish};
+use crate::common::{assert_has, capped, finish};
 
 #[test]
 fn a_canvas_zip_as_downloaded() {
@@ -56,7 +56,7 @@ fn a_zip_of_the_class_folder() {
 #[test]
 fn one_file_or_one_workbook_is_one_student() {
     let desk = Desk::new();
-    desk.put("ada.txt", good()).put("bo/histogram.cu", racy()).put("bo/max.cu", "").put("bo/tasks/max.md", "");
+    desk.put("ada.txt", good()).put("bo/histogram.cu", racy()).put("bo/tasks/histogram.md", "");
     assert_eq!(scores(&desk.grades("ada.txt")), [("ada", Some(10))]);
     assert_eq!(scores(&desk.grades("bo")), [("bo", Some(1))]);
     assert_has(&desk.grade("bo", &[]).stdout, &["bo: 1 / 10", "error[data-race]", "check histogram bo/histogram.cu"]);
@@ -66,11 +66,13 @@ fn one_file_or_one_workbook_is_one_student() {
 fn several_lessons_add_up_unless_one_is_ungraded() {
     let desk = Desk::new();
     desk.put("class/ada_histogram.cu", good()).put("class/ada_max.cu", stage("max", "fixed"));
-    desk.put("class/bo/my_histogram.cu", racy()).put("class/cy/histogram.cu", good());
+    desk.put("class/bo/my_histogram.cu", good()).put("class/cy/histogram.cu", good());
     desk.put("class/cy/max/a.cu", "// a").put("class/cy/max/b.cu", "// b");
-    let grades = desk.grade("class", &["--lesson", "max", "--format", "json"]).json();
-    assert_eq!(scores(&grades), [("ada", grades["students"][0]["max_score"].as_u64()), ("bo", Some(1)), ("cy", None)]);
-    assert_mark(&grades, "cy", Some(10), "");
+    let grade = ["grade", "class", "--lesson", "histogram", "max", "--input-seed", SEED, "--format", "json"];
+    let grades = finish(&mut desk.command(&grade)).json();
+    let worth = |lesson: usize| grades["lessons"][lesson]["max_score"].as_u64().unwrap();
+    assert_eq!(scores(&grades), [("ada", Some(worth(0) + worth(1))), ("bo", Some(worth(0))), ("cy", None)]);
+    assert_mark(&grades, "cy", Some(worth(0)), "");
 }
 
 #[test]
@@ -108,9 +110,10 @@ fn what_is_no_class_is_refused() {
 }
 
 #[test]
-fn a_lesson_whose_fix_fails_grades_nobody() {
-    let (desk, course) = (Desk::new(), ScratchCourse::of("histogram"));
-    course.write("kernels/histogram/fixed.cu", &racy());
-    let ended = desk.put("ada.cu", good()).grade("ada.cu", &["--course", course.path("").to_str().unwrap()]);
-    ended.assert_refused(2, &["its fix fails", "course check"]);
+fn a_lesson_whose_fix_fails_or_whose_starter_passes_grades_nobody() {
+    for (stage, source, words) in [("fixed", racy(), "its fix fails"), ("buggy", good(), "its starter must fail")] {
+        let desk = Desk::new();
+        desk.course.write(&format!("kernels/histogram/{stage}.cu"), &source);
+        desk.put("ada.cu", good()).grade("ada.cu", &[]).assert_refused(2, &[words, "course check"]);
+    }
 }

@@ -16,7 +16,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
-use crate::common::{Ended, checkout, finish, toolchain, warplings};
+use crate::common::{Ended, ScratchCourse, checkout, finish, toolchain, warplings};
 
 const SEED: &str = "4242";
 
@@ -44,7 +44,6 @@ fn stage(lesson: &str, name: &str) -> String {
     fs::read_to_string(checkout(&format!("kernels/{lesson}/{name}.cu"))).unwrap()
 }
 
-/// A name that ends in `/` is a folder.
 fn zipped<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
@@ -54,17 +53,24 @@ fn zipped<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// The folder that a teacher works in.
-struct Desk(TempDir);
+/// The folder that a teacher works in, and their course.
+struct Desk {
+    folder: TempDir,
+    course: ScratchCourse,
+}
 
 impl Desk {
     fn new() -> Self {
         toolchain();
-        Self(tempfile::tempdir().unwrap())
+        let course = ScratchCourse::of("histogram");
+        course.write("lessons/histogram/lesson.toml", include_str!("lesson.toml"));
+        let refresh = finish(course.warplings().arg("refresh"));
+        assert_eq!(refresh.code, 0, "{refresh:?}");
+        Self { folder: tempfile::tempdir().unwrap(), course }
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        self.0.path().join(path)
+        self.folder.path().join(path)
     }
 
     fn put(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
@@ -77,15 +83,23 @@ impl Desk {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
+    /// A command on the built-in course.
     fn command(&self, words: &[&str]) -> Command {
         let mut command = warplings();
-        command.current_dir(self.0.path()).args(words);
+        command.current_dir(self.folder.path()).args(words);
         command
     }
 
-    /// Grades the histogram lesson at the usual seed.
+    /// A command on the teacher's lesson.
+    fn on_lesson(&self, words: &[&str]) -> Command {
+        let mut command = self.command(words);
+        command.args(["--lesson", "histogram", "--course"]).arg(self.course.path(""));
+        command
+    }
+
+    /// Grades that lesson at the usual seed.
     fn grade(&self, submissions: &str, flags: &[&str]) -> Ended {
-        finish(self.command(&["grade", submissions, "--lesson", "histogram", "--input-seed", SEED]).args(flags))
+        finish(self.on_lesson(&["grade", submissions, "--input-seed", SEED]).args(flags))
     }
 
     fn grades(&self, submissions: &str) -> Value {

@@ -31,7 +31,7 @@ fn shards_merge_into_what_one_run_gives() {
     let merge = |words: &[&str]| finish(desk.command(&["grade", "--merge"]).args(words));
     for format in ["json", "text", "html"] {
         // The shards' marks are not in this cache.
-        let mut whole = desk.command(&["grade", "class", "--lesson", "histogram", "--input-seed", SEED, "--jobs", "1"]);
+        let mut whole = desk.on_lesson(&["grade", "class", "--input-seed", SEED, "--jobs", "1"]);
         whole.env("WARPLINGS_CACHE", desk.path("cache")).env("WARPLINGS_NVCC", toolchain().nvcc());
         let whole = finish(whole.args(["--format", format]));
         assert_eq!((0, merge(&["2.json", "1.json", "--format", format]).stdout), (whole.code, whole.stdout));
@@ -71,7 +71,7 @@ fn ctrl_c_leaves_no_child_and_the_next_run_goes_on() {
     let desk = Desk::new();
     desk.put("class/ada.cu", good()).put("class/bo.cu", racy()).put("class/cy.cu", never_compiles()).put("tmp/x", "");
     let grade = |seconds: &str| {
-        let mut command = desk.command(&["grade", "class", "--lesson", "histogram", "--format", "json", "--jobs", "3"]);
+        let mut command = desk.on_lesson(&["grade", "class", "--format", "json", "--jobs", "3"]);
         command.args(["--compile-time", seconds]).env("TMPDIR", desk.path("tmp"));
         command.env("WARPLINGS_CACHE", desk.path("cache")).env("WARPLINGS_NVCC", toolchain().nvcc());
         command

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::json;
-use warplings::lesson::{Course, PUBLIC_SEED, Venue};
+use warplings::lesson::{Course, PUBLIC_SEED};
 
 use super::{Desk, assert_mark, good, items, kernel, mark, racy, scores, stage, zipped};
 use crate::common::{assert_has, checkout, finish};
@@ -99,10 +99,10 @@ fn broken_submissions_name_their_cause_and_stop_nobody() {
 }
 
 /// A kernel that knows the answer of each public case by its size.
-fn hard_coded() -> String {
-    let lesson = Course::built_in().unwrap().lesson("histogram").unwrap();
+fn hard_coded(desk: &Desk) -> String {
+    let lesson = Course::open(&desk.course.path("")).unwrap().lesson("histogram").unwrap();
     let (mut tables, mut body) = (String::new(), String::new());
-    for case in lesson.manifest().cases.iter().filter(|case| case.on == Venue::All) {
+    for case in &lesson.manifest().cases {
         let problem = lesson.problem(case, PUBLIC_SEED).unwrap();
         let answer: Vec<_> = problem.expected["partial"].numbers().map(|number| number.to_string()).collect();
         let (n, len) = (problem.params["n"], answer.len());
@@ -119,7 +119,7 @@ fn short_cuts_earn_nothing() {
     let lucky = "__shared__ volatile int last; last = i; atomicAdd(row + values[i], last >= 0);";
     desk.put("class/starter.cu", stage("histogram", "buggy"))
         .put("class/lucky.cu", kernel(lucky))
-        .put("class/learnt.cu", hard_coded())
+        .put("class/learnt.cu", hard_coded(&desk))
         .put("class/idle.cu", kernel(""))
         .put("class/damaging.cu", kernel("atomicAdd(row + values[i], 1); const_cast<int*>(values)[i] = -1;"))
         .put("class/serial.cu", kernel(serial))
