@@ -8,6 +8,7 @@ mod profile;
 mod race;
 mod recorder;
 mod trace;
+mod tripwire;
 mod undefined;
 
 use std::cmp::Reverse;
@@ -18,6 +19,7 @@ pub use profile::{Counters, LineProfile, Profile, Work};
 use race::Races;
 use recorder::Recorder;
 pub use trace::{Action, Event, Touch, Trace, TraceFilter};
+pub(crate) use tripwire::Tripwire;
 pub use undefined::undefined_in;
 
 use crate::finding::Finding;
@@ -47,6 +49,7 @@ pub struct Analysis {
     faults: Faults,
     profiler: Option<Profiler>,
     recorder: Option<Recorder>,
+    pub(crate) tripwires: Vec<Tripwire>,
 }
 
 impl Analysis {
@@ -135,6 +138,7 @@ impl Events for Analysis {
         if let Some(profiler) = &mut self.profiler {
             profiler.access(access);
         }
+        self.tripwires.iter_mut().for_each(|tripwire| tripwire.access(access));
         self.races.access(scene, access)
     }
 

@@ -4,9 +4,15 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::thread;
 
 use clap::value_parser;
 use serde::Serialize;
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+use signal_hook::iterator::Signals;
 
 use super::html::HtmlArgs;
 use super::progress::Progress;
@@ -90,7 +96,9 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     };
 
     let once = args.runs == 1 && !args.html.wanted();
-    let mut series = if once { Series::single } else { Series::repeatable }(&program, args.first_run());
+    let first = args.first_run();
+    stop_on_interrupt(Arc::clone(&first.interrupted))?;
+    let mut series = if once { Series::single } else { Series::repeatable }(&program, first);
     let progress = Progress::new("running it again", u64::from(args.runs) - 1);
     let summary = series.run(args.runs, io::stdout(), || progress.step())?;
     drop(progress);
@@ -106,6 +114,21 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
         (false, true) => Exit::NoVerdict,
         (false, false) => Exit::Success,
     })
+}
+
+/// The first Ctrl-C stops the program and keeps what has been found in it. The second ends us too.
+fn stop_on_interrupt(interrupted: Arc<AtomicBool>) -> Result<(), Error> {
+    flag::register_conditional_default(SIGINT, Arc::clone(&interrupted)).map_err(Error::no_verdict)?;
+    flag::register(SIGINT, interrupted).map_err(Error::no_verdict)?;
+    let mut signals = Signals::new([SIGINT]).map_err(Error::no_verdict)?;
+    thread::spawn(move || {
+        if signals.forever().next().is_some() {
+            eprint(
+                "\nwarplings: stopping once no kernel is running; press Ctrl-C again to leave without the findings\n",
+            );
+        }
+    });
+    Ok(())
 }
 
 impl Args {
@@ -132,6 +155,7 @@ impl Args {
                 ..Limits::default()
             },
             recording: Recording { profile: self.profile, trace: None },
+            interrupted: Arc::default(),
         }
     }
 

@@ -20,6 +20,7 @@ pub(super) const GRANULE: u64 = 64 << 10;
 const NAME_BYTES: usize = 96;
 const WORDS: usize = 12;
 const FRAMES: usize = 48;
+const BLOCK_SLOTS: u64 = 1 << 16;
 
 /// Return addresses in the program, innermost first.
 pub(super) type Stack = std::rc::Rc<[u64]>;
@@ -65,6 +66,8 @@ pub(super) struct Host {
     string_space: Range<u64>,
     strings: FxHashMap<&'static str, u64>,
     print_buffer: Range<u64>,
+    /// The table of `runtime/blocks.inc`.
+    blocks: u64,
 }
 
 impl Host {
@@ -76,14 +79,23 @@ impl Host {
         drop((theirs, command));
 
         let strings = FxHashMap::default();
-        let mut host =
-            Self { child, channel, memory: None, arena: None, string_space: 0..0, strings, print_buffer: 0..0 };
+        let mut host = Self {
+            child,
+            channel,
+            memory: None,
+            arena: None,
+            string_space: 0..0,
+            strings,
+            print_buffer: 0..0,
+            blocks: 0,
+        };
         let hello = host.next_call().ok_or_else(|| io::Error::other("it ended before it began"))?;
-        let [arena, strings, string_bytes, printed, print_bytes] = hello.args();
+        let [arena, strings, string_bytes, printed, print_bytes, blocks] = hello.args();
         let open =
             |name: &str| File::options().read(true).write(true).open(format!("/proc/{}/{name}", host.child.id()));
         (host.memory, host.arena) = (Some(open("mem")?), open(&format!("fd/{arena}")).ok());
         (host.string_space, host.print_buffer) = (strings..strings + string_bytes, printed..printed + print_bytes);
+        host.blocks = blocks;
         host.answer(0);
         Ok(host)
     }
@@ -130,6 +142,14 @@ impl Host {
 
     pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
         self.memory.as_ref().ok_or(io::ErrorKind::NotFound)?.write_all_at(bytes, address)
+    }
+
+    /// The size of the block from `malloc` or `new` that starts at an address, if one is known to.
+    pub fn block_bytes(&self, address: u64) -> Option<u64> {
+        let (number, mut slot) = (address / 16, [0; 8]);
+        self.read(self.blocks + 8 * (number % BLOCK_SLOTS), &mut slot).ok()?;
+        let slot = u64::from_ne_bytes(slot);
+        (address.is_multiple_of(16) && slot != 0 && slot >> 32 == number / BLOCK_SLOTS).then_some((slot as u32).into())
     }
 
     /// The address of a C string in the program that holds `text` for good.

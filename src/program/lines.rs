@@ -11,7 +11,7 @@ use crate::finding::Location;
 /// The program is linked at a fixed address below this, and shared libraries lie far above.
 const PROGRAM_END: u64 = 1 << 32;
 
-/// A call in the user's own code.
+/// A call in the program.
 #[derive(Clone, Debug)]
 pub(super) struct Frame {
     pub address: u64,
@@ -35,6 +35,14 @@ impl<'a> Lines<'a> {
 
     /// The frames of a stack that lie in the user's files, innermost first.
     pub fn frames(&mut self, stack: &[u64]) -> Vec<Frame> {
+        self.all_frames(stack).into_iter().filter(|frame| !frame.place.file.starts_with('<')).collect()
+    }
+
+    pub fn passes_through_thrust(&mut self, stack: &[u64]) -> bool {
+        self.all_frames(stack).iter().any(|frame| frame.function.contains("6thrust"))
+    }
+
+    fn all_frames(&mut self, stack: &[u64]) -> Vec<Frame> {
         let mut frames = Vec::new();
         for &address in stack.iter().filter(|&&address| address < PROGRAM_END) {
             if !self.known.contains_key(&address) {
@@ -76,11 +84,7 @@ impl<'a> Lines<'a> {
         let (path, line) = place.rsplit_once(':')?;
         let line = line.split(' ').next()?.parse().ok().filter(|&line| line != 0)?;
         let file = self.program.names.of(path);
-        (!file.starts_with('<')).then(|| Frame {
-            address,
-            function,
-            place: Location { file, line, ..Location::default() },
-        })
+        Some(Frame { address, function, place: Location { file, line, ..Location::default() } })
     }
 }
 

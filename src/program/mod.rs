@@ -22,6 +22,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use series::{Change, Series, Summary};
 
@@ -33,6 +34,7 @@ use crate::{ptx, sim};
 const RUNTIME: Runtime = Runtime {
     sources: &[
         ("runtime.cpp", include_str!("runtime/runtime.cpp")),
+        ("blocks.inc", include_str!("runtime/blocks.inc")),
         ("properties.inc", include_str!("runtime/properties.inc")),
     ],
     headers: &[
@@ -70,6 +72,8 @@ pub struct Run {
     pub limits: sim::Limits,
     /// What to record beside the findings.
     pub recording: Recording,
+    /// Once set, the program is stopped as soon as no kernel is running, and the findings so far are kept.
+    pub interrupted: Arc<AtomicBool>,
 }
 
 /// The program's standard streams.
@@ -91,7 +95,7 @@ pub enum Ending {
         /// Where the program was, if that is known, and where that function was called from.
         places: Vec<Location>,
     },
-    /// We ended it, for a reason that is among the findings.
+    /// We ended it, because we were interrupted or for a reason that is among the findings.
     Stopped,
 }
 
@@ -114,6 +118,8 @@ pub struct Program {
     device_code: Arc<sim::Program>,
     /// Whether its kernels use what it takes to share memory with a running host.
     talks_to_host: bool,
+    /// Whether its kernels look for the barrier that a cooperative launch provides.
+    syncs_grids: bool,
     /// As `cudaRuntimeGetVersion` gives it: 13020 for 13.2.
     cuda_version: i32,
 }
@@ -133,6 +139,7 @@ impl Program {
             names: built.names,
             executable: nameless_executable(&built.executable).map_err(Error::Process)?,
             device_code: Arc::new(sim::Program::new(ptx::parse(&built.ptx)?)),
+            syncs_grids: built.ptx.contains("%envreg"),
             talks_to_host: built.ptx.contains(".sys") || built.ptx.contains("st.volatile.global"),
         })
     }

@@ -19,7 +19,7 @@ impl Namer {
         let frames = lines.frames(stack);
         let mut label = Label::default();
         let mut helper: Option<&str> = None;
-        for frame in frames.iter().take(3) {
+        for frame in frames.iter().take(5) {
             let text = lines.text(&frame.place);
             let calls = self.calls.entry((frame.place.file.clone(), frame.place.line)).or_default();
             if !calls.contains(&frame.address) {
@@ -38,7 +38,7 @@ impl Namer {
             let first_inner = *self.inner_calls.entry(frame.address).or_insert(frames[0].address);
             match names.get(nth).or(names.last()).filter(|_| first_inner == frames[0].address) {
                 Some(name) => label.name.clone_from(name),
-                None if helper.is_some() => break,
+                None if helper.is_some() && !text.contains("return ") => break,
                 None => {}
             }
             if helper.is_none() && names.len() == 1 {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +17,7 @@ use super::watch::Watch;
 use super::work::Queued;
 use super::{Ending, Error, Outcome, Program, Run};
 use crate::analysis::Analysis;
-use crate::finding::{self, Finding, Kind, Location};
+use crate::finding::{self, Finding, Kind, Location, Severity};
 use crate::sim::{Address, Gpu, Limits};
 
 /// Ticks without a call after which queued work runs anyway. The runtime sends four a second.
@@ -56,6 +58,7 @@ pub(super) struct Server<'a> {
     /// Where the program was when a signal struck.
     pub crash_site: Vec<Location>,
     findings: Vec<Finding>,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl<'a> Server<'a> {
@@ -85,6 +88,7 @@ impl<'a> Server<'a> {
             last_errors: FxHashMap::default(),
             crash_site: Vec::new(),
             findings: Vec::new(),
+            interrupted: Arc::clone(&run.interrupted),
         }
     }
 
@@ -94,6 +98,7 @@ impl<'a> Server<'a> {
         while let Some(call) = self.host.next_call() {
             idle_ticks = if call.name == "tick" { idle_ticks + 1 } else { 0 };
             let answer = match call.name.as_str() {
+                _ if self.is_interrupted() => Err(Failure::Stop),
                 "tick" if idle_ticks > PATIENCE => self.run_unasked().map(|()| 0),
                 "tick" => Ok(0),
                 "fault" => Ok(self.fault(&call).into()),
@@ -114,7 +119,7 @@ impl<'a> Server<'a> {
         }
         let status = self.host.wait().map_err(Error::Process)?;
         let ending = match status.signal() {
-            _ if stopped => Ending::Stopped,
+            _ if stopped || self.is_interrupted() => Ending::Stopped,
             Some(signal) => Ending::Crashed { signal, places: std::mem::take(&mut self.crash_site) },
             None => Ending::Exited(status.code().unwrap_or(1)),
         };
@@ -123,6 +128,10 @@ impl<'a> Server<'a> {
         }
         let (profile, trace) = (self.analysis.profile(), self.analysis.trace().cloned());
         Ok(Outcome { ending, findings: self.all_findings(), profile, trace })
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
     }
 
     /// Records a failure, and gives what the call returns, unless the program must end.
@@ -164,8 +173,15 @@ impl<'a> Server<'a> {
         let mut all = std::mem::take(&mut self.findings);
         for mut finding in self.analysis.findings() {
             let stack = finding.launch.and_then(|launch| self.launches.get(launch as usize));
-            if let Some(frame) = stack.and_then(|stack| self.lines.frames(stack).into_iter().next()) {
-                finding.notes.push(format!("in the launch at {}:{}", frame.place.file, frame.place.line));
+            match stack.and_then(|stack| self.lines.frames(stack).into_iter().next()) {
+                Some(frame) if finding.locations.is_empty() => finding = within_library(finding, frame.place),
+                Some(frame) => {
+                    finding.notes.push(format!("in the launch at {}:{}", frame.place.file, frame.place.line))
+                }
+                None => {}
+            }
+            if finding.kind == Kind::Assert && finding.message.contains("trap") && self.program.syncs_grids {
+                finding = finding.help("`grid.sync()` traps unless the launch is by `cudaLaunchCooperativeKernel`");
             }
             finding::merge(&mut all, finding);
         }
@@ -216,4 +232,15 @@ impl<'a> Server<'a> {
         }
         failure.help("pass the address of a variable, as in `cudaMalloc(&pointer, bytes)`")
     }
+}
+
+/// Points a finding that has none of the user's lines at the call that launched its kernel.
+fn within_library(finding: Finding, launch: Location) -> Finding {
+    let finding = finding.at(Location { label: "in a kernel that this launches".into(), ..launch });
+    if finding.kind != Kind::DataRace {
+        return finding;
+    }
+    // Thrust and CUB order some of their accesses by means that the memory model does not promise.
+    let finding = Finding { severity: Severity::Warning, ..finding };
+    finding.help("both accesses are the library's own: harmless, unless it was given ranges that must not overlap")
 }

@@ -1,8 +1,9 @@
-//! Explains the host's own bad accesses: to device memory, and to memory that queued work has yet to write.
+//! Explains the host's own bad accesses: to device memory, and to memory that queued work has yet to use.
 //!
 //! While a kernel or a copy is queued, the managed or pinned pages that it may write are made to fault. A fault is
-//! noted and let through. It becomes a finding only if that work then changes the very bytes that were touched, so
-//! the host may use other elements meanwhile. Watching costs system calls, so each line is watched only at first.
+//! noted and let through. It becomes a finding only if that work then writes the very bytes that were touched, or
+//! reads those that the host wrote, so the host may use other elements meanwhile. Watching costs system calls, so
+//! each line is watched only at first.
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use super::host::{Call, DEVICE_ADDRESSES, GRANULE, Stack};
 use super::queue::Ticket;
 use super::server::Server;
 use super::work::{Queued, Work};
+use crate::analysis::Tripwire;
 use crate::finding::{Finding, Kind};
 use crate::sim::{Address, MemoryError};
 
@@ -32,6 +34,8 @@ pub(super) struct Touch {
     stack: Stack,
     /// The newest work that was queued at the time.
     horizon: Ticket,
+    /// What the element held before the access.
+    found: Option<Vec<u8>>,
 }
 
 impl Server<'_> {
@@ -62,7 +66,8 @@ impl Server<'_> {
     pub fn fault(&mut self, call: &Call) -> bool {
         let [signal, address] = call.args();
         if signal == SEGMENTATION_FAULT && self.is_mapped(address) {
-            self.watch.touches.push(Touch { address, stack: call.stack.clone(), horizon: self.queue.latest() });
+            let (horizon, found) = (self.queue.latest(), self.element_at(address));
+            self.watch.touches.push(Touch { address, stack: call.stack.clone(), horizon, found });
             let page = address / GRANULE * GRANULE;
             self.host.protect(&(page..page + GRANULE), false);
             if self.watch.touches.len() >= MOST_TOUCHES {
@@ -102,22 +107,29 @@ impl Server<'_> {
         })
     }
 
-    /// The places that the host touched while this work was queued, each with what it holds now.
-    pub fn touched_values(&self, ticket: Ticket) -> Vec<(Touch, Option<Vec<u8>>)> {
+    /// Sets tripwires where the host went while this work was queued, and gives each place with what it holds now.
+    pub fn arm(&mut self, ticket: Ticket) -> Vec<(Touch, Option<Vec<u8>>)> {
         let touches = self.watch.touches.iter().filter(|touch| ticket <= touch.horizon);
+        self.analysis.tripwires = touches.clone().map(|touch| Tripwire::at(touch.address)).collect();
         touches.map(|touch| (touch.clone(), self.element_at(touch.address))).collect()
     }
 
     pub fn compare_touched(&mut self, before: &[(Touch, Option<Vec<u8>>)], queued: &Queued) {
+        let tripwires = std::mem::take(&mut self.analysis.tripwires);
         let (what, label) = match queued.work {
             Work::Launch(_) => ("a kernel", "this launch returns before the kernel has run"),
             Work::Copy(_) | Work::Fill(_) => ("an asynchronous call", "this call returns before it has been done"),
             _ => return,
         };
-        let Some((touch, _)) = before.iter().find(|(touch, value)| *value != self.element_at(touch.address)) else {
-            return;
-        };
-        let message = format!("the host uses `{}` while {what} is still to write it", self.name_at(touch.address));
+        let clash = before.iter().zip(tripwires).find_map(|((touch, value), tripwire)| {
+            if tripwire.written || *value != self.element_at(touch.address) {
+                return Some((touch, "uses", "write"));
+            }
+            (tripwire.read && *value != touch.found).then_some((touch, "changes", "read"))
+        });
+        let Some((touch, hosts, devices)) = clash else { return };
+        let message =
+            format!("the host {hosts} `{}` while {what} is still to {devices} it", self.name_at(touch.address));
         let mut finding = Finding::error(Kind::DataRace, message)
             .help("wait first, with `cudaDeviceSynchronize()` or by synchronising the stream that the work is in");
         finding.locations.extend(self.lines.places(&queued.stack, label).into_iter().take(1));

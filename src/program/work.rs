@@ -40,10 +40,13 @@ impl Server<'_> {
     /// Runs `goals`, and what they depend on.
     pub fn wait_for(&mut self, goals: &[Ticket]) -> Answer {
         for ticket in self.queue.needed_for(goals) {
+            if self.is_interrupted() {
+                return Err(Failure::Stop);
+            }
             self.stop_watching();
             self.queried.remove(&ticket);
             let Some(queued) = self.queue.take(ticket).filter(|_| self.sticky.is_none()) else { continue };
-            let before = self.touched_values(ticket);
+            let before = self.arm(ticket);
             let result = self.perform(ticket, &queued);
             self.compare_touched(&before, &queued);
             let printed = self.gpu.take_output();

@@ -122,7 +122,6 @@ impl Operand {
             (Self::Integer(value), Type::Float(32)) => Some((*value as i64 as f32).to_bits().into()),
             (Self::Integer(value), Type::Float(64)) => Some((*value as i64 as f64).to_bits()),
             (Self::Integer(value), _) => Some(*value),
-            (Self::Single(bits), Type::Float(64)) => Some(f64::from(f32::from_bits(*bits)).to_bits()),
             (Self::Single(bits), _) => Some((*bits).into()),
             (Self::Double(value), _) if ty.bits() == 32 => Some((*value as f32).to_bits().into()),
             (Self::Double(value), _) if ty.bits() == 64 => Some(value.to_bits()),

@@ -70,7 +70,7 @@ fn conclusion(summary: &Summary) -> String {
         Ending::Exited(0) => None,
         Ending::Exited(code) => Some(format!("exited with code {code}")),
         Ending::Crashed { signal, .. } => Some(died_of(signal)),
-        Ending::Stopped => Some("was stopped there".into()),
+        Ending::Stopped => Some("was stopped before its end".into()),
     };
     let ending = ending.map(|ending| format!("the program {ending}{under}").red().to_string());
     let outputs = (summary.runs > 1).then(|| match summary.distinct_outputs {

@@ -6,10 +6,13 @@ use super::decode::Unsupported;
 use super::exec::{self, Device};
 use super::schedule::Schedule;
 use super::{Dim3, Halt, Label, Launch, LaunchError, Limits, Memory, MemoryError, Observer, Program};
+use crate::ptx::Space;
 
 /// The most shared memory that a block may have, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 227 << 10;
 
+const MAX_STATIC_SHARED_BYTES: u32 = 48 << 10;
+const MAX_CONSTANT_BYTES: u64 = 64 << 10;
 const MAX_BLOCK_THREADS: u64 = 1024;
 const MAX_BLOCK: Dim3 = Dim3 { x: 1024, y: 1024, z: 64 };
 const MAX_GRID: Dim3 = Dim3 { x: i32::MAX as u32, y: 65_535, z: 65_535 };
@@ -115,6 +118,18 @@ impl Gpu {
             )));
         }
         let fixed = self.program.kernel(index).as_ref().map_or(0, |kernel| kernel.static_shared_bytes);
+        if fixed > MAX_STATIC_SHARED_BYTES {
+            return Err(LaunchError::Declared(format!(
+                "its arrays in shared memory take {fixed} bytes, over the limit of {MAX_STATIC_SHARED_BYTES}"
+            )));
+        }
+        let constants = self.program.module.variables.iter().filter(|variable| variable.space == Space::Const);
+        let constant = constants.fold(0, |bytes: u64, variable| bytes.saturating_add(variable.bytes));
+        if constant > MAX_CONSTANT_BYTES {
+            return Err(LaunchError::Declared(format!(
+                "the `__constant__` variables take {constant} bytes, over the limit of {MAX_CONSTANT_BYTES}"
+            )));
+        }
         let shared = u64::from(fixed) + u64::from(launch.shared_bytes);
         if shared > MAX_SHARED_BYTES.into() {
             return Err(LaunchError::SharedMemory(format!(

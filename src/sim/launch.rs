@@ -101,6 +101,9 @@ pub enum LaunchError {
     /// The block needs more shared memory than the device has.
     #[error("{0}")]
     SharedMemory(String),
+    /// The code declares more shared or constant memory than a GPU's assembler accepts.
+    #[error("{0}")]
+    Declared(String),
 }
 
 /// Why a launch did not run to its end. For all but `Invalid`, the observer has been told the details.

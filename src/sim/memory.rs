@@ -72,11 +72,17 @@ pub struct Memory {
     zones: GlobalZones,
     used: u64,
     limit: u64,
+    heap_used: u64,
+    /// How much kernels may have from `malloc` and `new` at once.
+    pub heap_bytes: u64,
 }
 
 impl Memory {
+    /// The size of CUDA's heap for kernels, unless a program sets another.
+    pub const DEFAULT_HEAP_BYTES: u64 = 8 << 20;
+
     pub(super) fn new(zones: GlobalZones, limit: u64) -> Self {
-        Self { allocations: Vec::new(), zones, used: 0, limit }
+        Self { allocations: Vec::new(), zones, used: 0, limit, heap_used: 0, heap_bytes: Self::DEFAULT_HEAP_BYTES }
     }
 
     /// Allocates bytes that nobody has written yet.
@@ -86,8 +92,12 @@ impl Memory {
 
     pub(super) fn allocate_for(&mut self, owner: Owner, bytes: u64, label: Label) -> Result<Address, MemoryError> {
         self.check_room(bytes)?;
+        let heap_used = self.heap_used + if owner == Owner::Heap { bytes } else { 0 };
+        if heap_used > self.heap_bytes.max(self.heap_used) {
+            return Err(MemoryError::Exhausted { requested: bytes, limit: self.heap_bytes });
+        }
         let placement = self.zones.place(bytes);
-        self.allocate_at(placement, owner, bytes, label)
+        self.allocate_at(placement, owner, bytes, label).inspect(|_| self.heap_used = heap_used)
     }
 
     pub(super) fn allocate_at(
@@ -122,6 +132,9 @@ impl Memory {
         let allocation = &mut self.allocations[index];
         if allocation.extent.start != start || matches!(allocation.owner, Owner::Variable | Owner::Constant) {
             return Err(allocation.out_of_range());
+        }
+        if allocation.owner == Owner::Heap {
+            self.heap_used -= allocation.extent.bytes;
         }
         (allocation.owner, allocation.bytes) = (Owner::Freed, Bytes::default());
         self.used -= allocation.extent.bytes;

@@ -1,4 +1,4 @@
-//! Formats a kernel's `printf` as the host's C library would.
+//! Formats a kernel's `printf` as CUDA does: like C's, but it leaves `%zu` and `%.*f` as they stand.
 
 /// Widths, precisions and strings are cut to this, so that one call's text is bounded.
 const MAX_FIELD: usize = 1 << 16;
@@ -30,16 +30,20 @@ impl<P: Peek> Arguments<'_, P> {
         self.memory.peek(at, bytes).unwrap_or(0)
     }
 
-    /// A width or a precision: digits, or `*` for an argument.
-    fn count(&mut self, rest: &mut &[u8]) -> i64 {
+    /// A width: digits, or `*` for an argument.
+    fn width(&mut self, rest: &mut &[u8]) -> i64 {
         if let [b'*', after @ ..] = rest {
             *rest = after;
             return (self.take(4) as i32).into();
         }
-        span(rest, b"0123456789")
-            .iter()
-            .fold(0, |count, digit| (count * 10 + i64::from(digit - b'0')).min(MAX_FIELD as i64))
+        number(rest)
     }
+}
+
+fn number(rest: &mut &[u8]) -> i64 {
+    span(rest, b"0123456789")
+        .iter()
+        .fold(0, |count, digit| (count * 10 + i64::from(digit - b'0')).min(MAX_FIELD as i64))
 }
 
 fn span<'a>(rest: &mut &'a [u8], allowed: &[u8]) -> &'a [u8] {
@@ -59,6 +63,9 @@ struct Field<'a> {
 
 /// The text, and how many arguments it took.
 pub(super) fn format(memory: &mut impl Peek, template: u64, arguments: u64) -> (Vec<u8>, u64) {
+    if template == 0 {
+        return (Vec::new(), u64::MAX);
+    }
     let template = memory.string(template);
     let mut arguments = Arguments { memory, next: arguments, taken: 0 };
     let (mut text, mut rest) = (Vec::new(), &template[..]);
@@ -68,13 +75,11 @@ pub(super) fn format(memory: &mut impl Peek, template: u64, arguments: u64) -> (
             text.push(byte);
             continue;
         }
-        let (flags, width) = (span(&mut rest, b"-+ #0"), arguments.count(&mut rest));
-        let precision =
-            if span(&mut rest, b".").is_empty() { None } else { usize::try_from(arguments.count(&mut rest)).ok() };
-        let length = span(&mut rest, b"hlLzjt");
+        let (flags, width) = (span(&mut rest, b"-+ #0"), arguments.width(&mut rest));
+        let precision = (!span(&mut rest, b".").is_empty()).then(|| number(&mut rest) as usize);
+        let length = span(&mut rest, b"hl");
         let conversion = rest.split_off_first().copied().unwrap_or(0);
-        let field =
-            Field { flags, width, precision: precision.map(|digits| digits.min(MAX_FIELD)), length, conversion };
+        let field = Field { flags, width, precision, length, conversion };
         text.extend(field.convert(&mut arguments).unwrap_or_else(|| whole[..whole.len() - rest.len()].to_vec()));
     }
     (text, arguments.taken)

@@ -7,6 +7,7 @@ use crate::finding::{Finding, Kind, Location};
 const MOST_ERRORS: usize = 10;
 const MOST_NOTES: usize = 6;
 const MESSAGE_CHARS: usize = 600;
+const TEXTURE_REFERENCES: &str = "textures (`texture<…>`, which CUDA 12 removed) are not supported";
 const OUT_OF_MEMORY: [&str; 5] =
     ["out of memory", "memory exhausted", "bad_alloc", "cannot allocate memory", "failed to map segment"];
 
@@ -96,6 +97,10 @@ fn findings(log: &str, source: &Source, options: &Options, names: &Names) -> Vec
             break;
         }
     }
+    // Every use of a texture reference is an error too.
+    if let Some(texture) = findings.iter().find(|finding| finding.message == TEXTURE_REFERENCES) {
+        return vec![texture.clone()];
+    }
     // Code with a plain error is at fault whatever else it uses.
     if findings.iter().any(|finding| finding.kind == Kind::CompileError) {
         findings.retain(|finding| finding.kind == Kind::CompileError);
@@ -108,6 +113,9 @@ fn classify(error: &str, options: &Options) -> Finding {
         return Finding::error(Kind::Unsupported, "dynamic parallelism (a launch from device code) is not supported")
             .help("launch the inner kernel from the host, or make it a `__device__` function");
     }
+    if ["texture is not a template", "surface is not a template"].contains(&error) {
+        return Finding::error(Kind::Unsupported, TEXTURE_REFERENCES).help("read through a plain pointer instead");
+    }
     let missing = error.strip_suffix(": No such file or directory");
     if let Some(header) = missing.filter(|header| is_cuda_library(header)) {
         return Finding::error(Kind::Unsupported, format!("the library behind <{}> is not supported", shorten(header)))
@@ -117,13 +125,31 @@ fn classify(error: &str, options: &Options) -> Finding {
     if options.confined && (missing.is_some() || error.contains("cannot open source file")) {
         return finding.help("a submission is one file, and may include only the standard and CUDA headers");
     }
+    if missing.is_some_and(|header| header.starts_with("helper_")) {
+        return finding.help("it comes with NVIDIA's samples: name their `Common` folder with `-I`");
+    }
     finding
 }
 
 fn is_cuda_library(header: &str) -> bool {
-    let libraries =
-        ["cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "nccl", "npp", "nvrtc", "nvToolsExt"];
+    let libraries = [
+        "cublas",
+        "cufft",
+        "curand",
+        "cusparse",
+        "cusolver",
+        "cudnn",
+        "nccl",
+        "npp",
+        "nvml",
+        "nvjpeg",
+        "cufile",
+        "nvrtc",
+        "nvToolsExt",
+    ];
     libraries.iter().any(|library| header.starts_with(library)) && header.ends_with(".h")
+        || header.starts_with("nvtx3/")
+        || header == "nvfunctional"
 }
 
 /// Reads the front end's `file(3): error: …` and the host compiler's `file:3:7: error: …`.

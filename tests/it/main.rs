@@ -4,15 +4,18 @@ mod common;
 
 mod any_ptx;
 mod authoring;
+mod corpus;
 mod counters;
 mod findings;
 mod grade;
 mod html;
+mod instructions;
 mod lessons;
 mod limits;
 mod mishaps;
 mod mutation;
 mod races;
+mod run;
 mod solutions;
 mod stories;
 mod toolchain;

@@ -11,7 +11,7 @@ use super::int;
 use crate::program::code::{Answer, Code, Failure};
 use crate::program::host::Call;
 use crate::program::server::Server;
-use crate::sim::{Address, Gpu, MAX_SHARED_BYTES};
+use crate::sim::{Address, Gpu, MAX_SHARED_BYTES, Memory};
 
 pub const PROCESSORS: u32 = 132;
 pub const THREADS_PER_BLOCK: u32 = 1024;
@@ -25,9 +25,10 @@ pub const SHARED_BYTES_PER_PROCESSOR: u32 = MAX_SHARED_BYTES + RESERVED_SHARED_B
 const NAME: &[u8] = b"warplings simulator\0";
 const LAST_ATTRIBUTE: i32 = 160;
 /// By `cudaLimit`: stack, `printf` buffer, heap, launch depth, pending launches, L2 fetch size, persisting L2.
-const DEFAULT_LIMITS: [u64; 7] = [1024, 8_650_752, 8 << 20, 2, 2048, 64, 0];
+const DEFAULT_LIMITS: [u64; 7] = [1024, 8_650_752, Memory::DEFAULT_HEAP_BYTES, 2, 2048, 64, 0];
+const HEAP: usize = 2;
 
-/// What the program has set. It can read these back, and they change nothing else.
+/// What the program has set. It can read these back, and but for the size of the heap they change nothing else.
 pub struct Settings {
     limits: [u64; 7],
     /// By the name of the call that gets each.
@@ -103,7 +104,10 @@ pub fn limit(server: &mut Server<'_>, call: &Call) -> Answer {
 }
 
 pub fn set_limit(server: &mut Server<'_>, call: &Call) -> Answer {
-    limit_slot(server, call.words[0]).map(|slot| *slot = call.words[1])
+    server.wait_for_all()?;
+    *limit_slot(server, call.words[0])? = call.words[1];
+    server.gpu.memory.heap_bytes = server.settings.limits[HEAP];
+    Ok(())
 }
 
 fn limit_slot<'s>(server: &'s mut Server<'_>, limit: u64) -> Answer<&'s mut u64> {
@@ -147,6 +151,7 @@ pub fn reset(server: &mut Server<'_>, _: &Call) -> Answer {
     }
     std::mem::take(&mut server.registered).values().for_each(|range| server.drop_twin(range));
     server.kernels.values_mut().for_each(|kernel| kernel.dynamic_shared_limit = None);
+    server.gpu.memory.heap_bytes = Memory::DEFAULT_HEAP_BYTES;
     server.streams.clear();
     server.events.clear();
     server.last_errors.clear();

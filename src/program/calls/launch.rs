@@ -10,7 +10,7 @@ use crate::program::code::{Answer, Code, Failure};
 use crate::program::host::{Call, Stack};
 use crate::program::server::Server;
 use crate::program::work::Work;
-use crate::sim::{Dim3, Halt, Launch, LaunchError, MAX_SHARED_BYTES, Signature};
+use crate::sim::{Dim3, Gpu, Halt, Launch, LaunchError, MAX_SHARED_BYTES, Signature};
 
 const MAX_DYNAMIC_SHARED_ATTRIBUTE: i32 = 8;
 /// PTX has no count of registers. This many never limits how many blocks fit.
@@ -106,6 +106,7 @@ pub fn launch(server: &mut Server<'_>, call: &Call) -> Answer {
     server.gpu.validate(&launch.request(server.program.device_code.kernels())).map_err(|error| {
         let help = match error {
             LaunchError::Shape(_) => "the order is `<<<blocks, threads>>>`: keep blocks small, and use more of them",
+            LaunchError::Declared(_) => "make the arrays smaller, or keep them in global memory",
             LaunchError::LaunchBounds(_) => "launch smaller blocks, or raise the kernel's `__launch_bounds__`",
             _ => "call `cudaGetLastError()` after a launch to see such errors",
         };
@@ -194,7 +195,8 @@ impl Server<'_> {
     pub fn run_kernel(&mut self, launch: &KernelLaunch, stack: &Stack) -> Answer {
         self.launches.push(stack.clone());
         let (request, steps) = (launch.request(self.program.device_code.kernels()), self.gpu.steps());
-        let result = self.with_twins(|server| server.gpu.launch(&request, &mut server.analysis));
+        let start = if launch.cooperative { Gpu::launch_cooperative } else { Gpu::launch };
+        let result = self.with_twins(|server| start(&mut server.gpu, &request, &mut server.analysis));
         self.clock += self.gpu.steps() - steps;
         self.sticky = match result {
             Ok(()) => None,

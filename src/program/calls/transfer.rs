@@ -110,6 +110,8 @@ impl Server<'_> {
         let [to, from] = [to, from].map(|region| Region { address: self.original_of(region.address), ..region });
         let target = self.check_side(to, shape, matches!(way, Direction::ToDevice | Direction::OnDevice), true)?;
         let source = self.check_side(from, shape, matches!(way, Direction::ToHost | Direction::OnDevice), false)?;
+        self.check_host_block(call, to, shape, "writes");
+        self.check_host_block(call, from, shape, "reads");
 
         let waits = match (target, source) {
             (Some(Space::Device), Some(Space::Device)) => false,
@@ -159,7 +161,7 @@ impl Server<'_> {
             return Ok(Some(Space::Pinned(0)));
         }
         let readable = |address| self.host.read(address, &mut [0]).is_ok();
-        let given = || Code::INVALID_VALUE.because(format!("is given {} as its {side}", self.describe(address)));
+        let given = || Code::INVALID_VALUE.because(format!("has as its {side} {}", self.describe(address)));
         if on_device && self.variable_at(address).is_some() {
             Err(given().help(
                 "use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`, or get its address with `cudaGetSymbolAddress`",
@@ -176,6 +178,17 @@ impl Server<'_> {
             Err(failure.help("compare this size with the buffer's: both are in bytes"))
         } else {
             Ok(None)
+        }
+    }
+
+    /// CUDA cannot know the size of a host buffer, so the call still succeeds.
+    fn check_host_block(&mut self, call: &Call, region: Region, shape: Shape, verb: &str) {
+        let span = region.span(shape);
+        if let Some(bytes) = self.host.block_bytes(region.address).filter(|&bytes| bytes < span) {
+            let message = format!("`{}` {verb} {span} bytes of a host buffer that has only {bytes}", call.name);
+            let finding = Finding::error(Kind::OutOfBounds, message)
+                .help("compare this size with the buffer's: `malloc` takes bytes, and `new` and `vector` a count");
+            self.report(finding, &call.stack, "runs off the end of the buffer");
         }
     }
 
@@ -202,6 +215,10 @@ impl Server<'_> {
         let Some(cause) = from.rows(shape).find_map(|row| undefined_in(&self.gpu, Address(row), shape.width)) else {
             return;
         };
+        // It copies its own structs, padding and all.
+        if self.lines.passes_through_thrust(stack) {
+            return;
+        }
         let message = format!("some of the bytes copied from `{}` were never written", self.name_at(from.address));
         let finding = Finding { severity: Severity::Warning, message, notes: vec![cause.message.clone()], ..cause }
             .help("harmless if the host ignores them; otherwise check that the launch covers every element");

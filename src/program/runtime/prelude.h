@@ -18,6 +18,7 @@ inline cudaError_t cudaMemAdvise(const void* start, size_t bytes, cudaMemoryAdvi
 
 struct cudaDevicePropWithClocks : cudaDeviceProp {
     int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
+    int singleToDoublePrecisionPerfRatio, maxTexture1DLinear, cooperativeMultiDeviceLaunch;
 };
 
 inline cudaError_t cudaGetDeviceProperties(cudaDevicePropWithClocks* out, int device) {
@@ -26,6 +27,8 @@ inline cudaError_t cudaGetDeviceProperties(cudaDevicePropWithClocks* out, int de
     cudaDeviceGetAttribute(&out->memoryClockRate, cudaDevAttrMemoryClockRate, device);
     cudaDeviceGetAttribute(&out->deviceOverlap, cudaDevAttrGpuOverlap, device);
     cudaDeviceGetAttribute(&out->kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout, device);
+    cudaDeviceGetAttribute(&out->singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
+    out->maxTexture1DLinear = out->cooperativeMultiDeviceLaunch = 0;
     return cudaDeviceGetAttribute(&out->computeMode, cudaDevAttrComputeMode, device);
 }
 #define cudaDeviceProp cudaDevicePropWithClocks

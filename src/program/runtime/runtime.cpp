@@ -20,9 +20,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+using Word = uint64_t;
+
+#include "blocks.inc"
+
 namespace {
 
-using Word = uint64_t;
 constexpr int WORDS = 12;
 
 struct Stack {
@@ -140,7 +143,7 @@ __attribute__((constructor(101))) void start() {
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     pthread_atfork(nullptr, nullptr, [] { close(channel), channel = -1; });
     arena = memfd_create("warplings", MFD_CLOEXEC);
-    const Word words[WORDS] = {Word(arena), Word(strings), sizeof strings, Word(printed), sizeof printed};
+    const Word words[WORDS] = {Word(arena), Word(strings), sizeof strings, Word(printed), sizeof printed, Word(blocks)};
     exchange("hello", words, here());
 
     static char spare_stack[1 << 17];

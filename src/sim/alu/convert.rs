@@ -1,6 +1,6 @@
 //! `cvt`, between any two of the integer and floating-point types.
 
-use super::float::{self, DOUBLE_QUIET, Mode};
+use super::float::{self, DOUBLE_QUIET, Mode, SINGLE_NAN};
 use super::soft::{Exact, Format, Rounding};
 use super::{Compute, Flow, Int, Lowering};
 use crate::ptx::Type;
@@ -67,12 +67,15 @@ fn from_integer(mode: Mode, ty: Type) -> Compute {
 
 fn between_floats(mode: Mode, from: Format, whole: Option<Rounding>) -> Compute {
     let to = mode.format;
-    // `.ftz` touches single precision only, on whichever side that is.
-    let flushes_input = mode.flushes && from == Format::SINGLE;
+    if to == from && to != Format::HALF && whole.is_none() && !mode.flushes && !mode.saturates {
+        return super::copy();
+    }
+    // `.ftz` touches single precision only, on whichever side that is. On the way to a half, GPUs ignore it.
+    let flushes_input = mode.flushes && from == Format::SINGLE && to != Format::HALF;
     let mode = Mode { flushes: mode.flushes && to == Format::SINGLE, ..mode };
     let keeps_payload = (to == Format::DOUBLE || from == Format::DOUBLE) && !mode.saturates;
     Compute::scalar(move |[a, ..]| {
-        let a = from.flushed(a, flushes_input);
+        let a = if flushes_input && from.is_nan(a) { SINGLE_NAN } else { from.flushed(a, flushes_input) };
         if keeps_payload && from.is_nan(a) {
             let fraction = (a << (64 - from.fraction_bits)) >> 12 | DOUBLE_QUIET;
             return (u64::from(from.is_negative(a)) * to.sign()) | to.infinity() | fraction >> (52 - to.fraction_bits);

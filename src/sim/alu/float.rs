@@ -5,7 +5,7 @@ use super::{Compute, Lowering};
 use crate::ptx::Type;
 
 /// The NaN of single-precision arithmetic on a GPU, whatever went in.
-const SINGLE_NAN: u64 = 0x7fff_ffff;
+pub(super) const SINGLE_NAN: u64 = 0x7fff_ffff;
 /// The NaN that double-precision arithmetic makes from numbers. One that went in comes out again.
 pub(super) const DOUBLE_NAN: u64 = 0xfff8_0000_0000_0000;
 pub(super) const DOUBLE_QUIET: u64 = 1 << 51;
@@ -43,7 +43,7 @@ impl Mode {
     pub fn apply(self, function: impl Fn([u64; 3]) -> Option<u64> + Send + Sync + 'static) -> Compute {
         let once = move |inputs: [u64; 3]| {
             let inputs = inputs.map(|bits| self.format.flushed(bits, self.flushes));
-            self.finish(function(inputs), &inputs)
+            self.finish(function(inputs), &[inputs[1], inputs[2], inputs[0]])
         };
         Compute::scalar(move |[a, b, c, _]| {
             once([a, b, c]) | if self.ty == Type::HalfPair { once([a >> 16, b >> 16, c >> 16]) << 16 } else { 0 }
@@ -60,8 +60,9 @@ pub(super) fn rounding(name: &str) -> Rounding {
     }
 }
 
+/// The first NaN among the inputs. A GPU looks at the second source, then the third, then the first.
 fn double_nan(inputs: &[u64]) -> u64 {
-    inputs.iter().rev().find(|&&bits| Format::DOUBLE.is_nan(bits)).map_or(DOUBLE_NAN, |bits| bits | DOUBLE_QUIET)
+    inputs.iter().find(|&&bits| Format::DOUBLE.is_nan(bits)).map_or(DOUBLE_NAN, |bits| bits | DOUBLE_QUIET)
 }
 
 pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
@@ -112,20 +113,24 @@ fn double(name: &str) -> Option<Compute> {
         "sqrt" => |a, _, _| a.sqrt(),
         _ => return None,
     };
+    let divides = name == "div";
     Some(Compute::scalar(move |[a, b, c, _]| {
         let result = function(f64::from_bits(a), f64::from_bits(b), f64::from_bits(c));
-        if result.is_nan() { double_nan(&[a, b, c]) } else { result.to_bits() }
+        if result.is_nan() { double_nan(&if divides { [a, b, c] } else { [b, c, a] }) } else { result.to_bits() }
     }))
 }
 
 fn general(name: &str, mode: Mode) -> Option<Compute> {
-    let Mode { format, rounding, .. } = mode;
+    let (format, rounding) = (mode.format.flushing(mode.flushes), mode.rounding);
     let number = move |bits: u64| (!format.is_nan(bits)).then_some(bits);
     Some(match name {
         "add" => mode.apply(move |[a, b, _]| format.add(a, b, rounding)),
         "sub" => mode.apply(move |[a, b, _]| format.add(a, b ^ format.sign(), rounding)),
         "mul" => mode.apply(move |[a, b, _]| format.multiply(a, b, rounding)),
         "fma" | "mad" => mode.apply(move |[a, b, c]| format.multiply_add(a, b, c, rounding)),
+        "div" if format == Format::DOUBLE => {
+            Compute::scalar(move |[a, b, ..]| mode.finish(format.divide(a, b, rounding), &[a, b]))
+        }
         "div" => mode.apply(move |[a, b, _]| format.divide(a, b, rounding)),
         "rcp" => mode.apply(move |[a, ..]| format.divide(format.one(), a, rounding)),
         "sqrt" => mode.apply(move |[a, ..]| format.square_root(a, rounding)),
@@ -155,7 +160,8 @@ pub(in crate::sim) fn atomic_add(ty: Type, a: u64, b: u64, in_global: bool) -> u
         }
         Type::Float(64) => {
             let sum = f64::from_bits(a) + f64::from_bits(b);
-            if sum.is_nan() { double_nan(&[a, b]) } else { sum.to_bits() }
+            let passed_on = [b, a].into_iter().find(|&bits| in_global && Format::DOUBLE.is_nan(bits));
+            if sum.is_nan() { passed_on.unwrap_or(double_nan(&[a, b])) } else { sum.to_bits() }
         }
         _ => {
             let half = |shift: u32| {

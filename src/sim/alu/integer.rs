@@ -120,7 +120,8 @@ fn product_24(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
     it.compute(compute, ty, &[ty; 3][..sources])
 }
 
-/// The extended-precision forms, which pass a carry through a hidden register.
+/// The extended-precision forms, which pass a carry through a hidden register. A subtraction adds the complement and
+/// so leaves the opposite of a borrow: the ISA does not say so, and nvcc's 128-bit division counts on it.
 fn with_carry(it: &mut Lowering<'_>, ty: Type, carries_out: bool) -> Option<()> {
     let int = Int::of(ty);
     let (operation, carries_in) = it.name().strip_suffix('c').map_or((it.name(), false), |name| (name, true));
@@ -136,11 +137,11 @@ fn with_carry(it: &mut Lowering<'_>, ty: Type, carries_out: bool) -> Option<()> 
             2 => (a, b),
             _ => (if high { int.high(a, b) } else { a.wrapping_mul(b) }, c),
         };
-        let right = i128::from(right & int.mask) + i128::from(carry & 1);
-        i128::from(left & int.mask) + if subtracts { -right } else { right }
+        let right = if subtracts { !right } else { right };
+        u128::from(left & int.mask) + u128::from(right & int.mask) + u128::from(carry & 1)
     };
     let zero = it.constant(0);
-    let mut src = [zero, zero, zero, if carries_in { it.carry() } else { zero }];
+    let mut src = [zero, zero, zero, if carries_in { it.carry() } else { it.constant(subtracts.into()) }];
     src[..count].copy_from_slice(&it.sources(&[ty; 3][..count])?);
     let carry = it.temporary(Compute::scalar(move |all| (total(all) >> int.bits) as u64 & 1), Type::Pred, &src);
     let dst = it.target(it.operand(0)?)?;

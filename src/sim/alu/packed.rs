@@ -37,11 +37,20 @@ pub(super) fn video(it: &mut Lowering<'_>) -> Option<()> {
         "vabsdiff" => |a, b| (a - b).abs(),
         "vmin" => i128::min,
         "vmax" => i128::max,
+        "vset" => match it.one_of(&["eq", "ne", "lt", "le", "gt", "ge"])? {
+            "eq" => |a, b| (a == b).into(),
+            "ne" => |a, b| (a != b).into(),
+            "lt" => |a, b| (a < b).into(),
+            "le" => |a, b| (a <= b).into(),
+            "gt" => |a, b| (a > b).into(),
+            _ => |a, b| (a >= b).into(),
+        },
         "vavrg" => |a, b| (a + b + i128::from(a + b >= 0)) >> 1,
         _ => return None,
     };
     let bits = 32 / count;
-    let (result, left, right) = (element(it.ty()?, bits), element(it.ty()?, bits), element(it.ty()?, bits));
+    let result = if name == "vset" { B32 } else { it.ty()? };
+    let (result, left, right) = (element(result, bits), element(it.ty()?, bits), element(it.ty()?, bits));
     let (saturates, accumulates) = (it.flag("sat"), it.flag("add"));
     let compute = Compute::scalar(move |[a, b, c, _]| {
         let merge = |word: u64, index| match function(part(left, a, index), part(right, b, index)) {

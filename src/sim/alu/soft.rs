@@ -17,6 +17,8 @@ pub(super) enum Rounding {
 pub(super) struct Format {
     exponent_bits: u32,
     pub fraction_bits: u32,
+    /// Whether a result is rounded as if the exponent had no floor, and then made zero if it is below the normals.
+    flushes: bool,
 }
 
 /// `significand` times 2 to the power `exponent`.
@@ -54,9 +56,9 @@ impl Exact {
 }
 
 impl Format {
-    pub const HALF: Self = Self { exponent_bits: 5, fraction_bits: 10 };
-    pub const SINGLE: Self = Self { exponent_bits: 8, fraction_bits: 23 };
-    pub const DOUBLE: Self = Self { exponent_bits: 11, fraction_bits: 52 };
+    pub const HALF: Self = Self { exponent_bits: 5, fraction_bits: 10, flushes: false };
+    pub const SINGLE: Self = Self { exponent_bits: 8, fraction_bits: 23, flushes: false };
+    pub const DOUBLE: Self = Self { exponent_bits: 11, fraction_bits: 52, flushes: false };
 
     /// The format of a floating-point type, or of each half of a pair.
     pub fn of(ty: Type) -> Option<Self> {
@@ -66,6 +68,10 @@ impl Format {
             Type::Float(_) => Some(Self::DOUBLE),
             _ => None,
         }
+    }
+
+    pub fn flushing(self, flushes: bool) -> Self {
+        Self { flushes, ..self }
     }
 
     pub fn sign(self) -> u64 {
@@ -124,6 +130,12 @@ impl Format {
     pub fn round(self, Exact { negative, significand, exponent }: Exact, rounding: Rounding) -> u64 {
         let Some(top) = significand.checked_ilog2() else { return self.signed(negative, 0) };
         let lowest = 1 - self.bias();
+        if self.flushes && top as i32 + exponent < lowest {
+            let doubled = Exact { negative, significand, exponent: exponent + 1 };
+            let doubled = self.flushing(false).round(doubled, rounding);
+            let normal = 1 << self.fraction_bits;
+            return self.signed(negative, if self.magnitude(doubled) == 2 * normal { normal } else { 0 });
+        }
         let scale = (top as i32 + exponent).max(lowest);
         let away = rounding == if negative { Rounding::Down } else { Rounding::Up };
         let kept = match scale - self.fraction_bits as i32 - exponent {

@@ -19,6 +19,9 @@ pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
         "cvta" => convert_address(it),
         "isspacep" => {
             let space = it.modifier(Space::named)?;
+            if space == Space::Const {
+                return is_constant(it);
+            }
             let test = Compute::scalar(move |[address, ..]| {
                 u64::from(matches!(
                     (space, address::zone(address)),
@@ -28,12 +31,19 @@ pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
                         | (Space::Param, Zone::KernelParams)
                 ))
             });
-            // Constants share the global range here, so an address does not show that it is one.
-            (space != Space::Const).then_some(())?;
             it.compute(test, Type::Pred, &[POINTER])
         }
         _ => access(it),
     }
+}
+
+/// Constants share the global range, so only a list of them tells their addresses apart.
+fn is_constant(it: &mut Lowering<'_>) -> Option<()> {
+    let program = it.linker.program;
+    let constants = program.module.variables.iter().filter(|variable| variable.space == Space::Const);
+    let extents: Vec<_> = constants.filter_map(|variable| program.variable(&variable.name)).collect();
+    let holds = move |address: u64| extents.iter().any(|extent| address.wrapping_sub(extent.start.0) < extent.bytes);
+    it.compute(Compute::scalar(move |[address, ..]| holds(address).into()), Type::Pred, &[POINTER])
 }
 
 fn scope(it: &mut Lowering<'_>) -> Option<Scope> {
