@@ -17,7 +17,7 @@ int main() {
     void *arguments[] = {&values};
     cudaLaunchCooperativeKernel((void *)reverse, 4, 32, arguments);
 #else
-    reverse<<<4, 32> > >(values);
+    reverse<<<4, 32>>>(values);
 #endif
     show("reversed", values, 128);
 }
