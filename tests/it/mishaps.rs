@@ -10,6 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::common::{Ended, ScratchCourse, after, files_in, finish, toolchain, warplings};
+use crate::workbook::terminal::Terminal;
 
 const FIXED: &str = "kernels/histogram/fixed.cu";
 
@@ -30,7 +31,7 @@ fn setup(folder: &Path, script: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
     assert_eq!(finish(shell.args(["-c", write, "sh", &format!("{pip}{script}")]).current_dir(folder)).code, 0);
     let mut command = warplings();
-    command.args(["setup", "--yes"]).current_dir(folder).env("WARPLINGS_CACHE", folder.join("cache"));
+    command.arg("setup").current_dir(folder).env("WARPLINGS_CACHE", folder.join("cache"));
     command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
     command
 }
@@ -77,12 +78,32 @@ fn ctrl_c_or_a_kill_ends_the_compiler_and_clears_its_files() {
 }
 
 #[test]
+fn ctrl_c_at_a_progress_bar_leaves_the_terminal_as_it_was() {
+    let mut terminal = Terminal::start(warplings().args(["lesson", "histogram", "--runs", "100000"]));
+    let shown = terminal.expect("histogram [");
+    terminal.press("\x03");
+    assert_eq!(terminal.end().signal(), Some(2));
+    assert!(!shown.contains("\x1b[?"), "it hid the cursor or changed a mode: {shown:?}");
+}
+
+#[test]
+fn setup_downloads_only_after_a_yes() {
+    let folder = tempfile::tempdir().unwrap();
+    for (answer, code) in [("\n", 3), ("Y\n", 0)] {
+        let mut terminal = Terminal::start(&setup(folder.path(), &working_pip()));
+        terminal.expect("[y/N]");
+        terminal.press(answer);
+        assert_eq!((terminal.end().code(), folder.path().join("installs").exists()), (Some(code), code == 0));
+    }
+}
+
+#[test]
 fn ctrl_c_during_setup_leaves_no_half_compiler_and_the_next_try_works() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, stuck) = (folder.path(), "mkdir -p \"$target/nvidia\"; cat fifo");
-    interrupt(&mut setup(folder, stuck), &folder.join("fifo"), 2);
+    interrupt(setup(folder, stuck).arg("--yes"), &folder.join("fifo"), 2);
     eventually(|| files_in(&folder.join("cache"), "") == [folder.join("cache/setup.lock")]);
-    assert_eq!(finish(&mut setup(folder, &working_pip())).code, 0);
+    assert_eq!(finish(setup(folder, &working_pip()).arg("--yes")).code, 0);
 }
 
 #[test]
@@ -91,8 +112,9 @@ fn setup_says_why_pip_failed_and_replaces_a_damaged_compiler() {
     let nvcc = folder.path().join("cache").join(toolchain().nvcc().strip_prefix(cache_of_tests()).unwrap());
     fs::create_dir_all(nvcc.parent().unwrap()).unwrap();
     fs::write(nvcc, "half a compiler").unwrap();
-    finish(&mut setup(folder.path(), "echo No space left on device; exit 1")).assert_refused(3, &["No space left"]);
-    assert_eq!(finish(&mut setup(folder.path(), &working_pip())).code, 0);
+    finish(setup(folder.path(), "echo No space left on device; exit 1").arg("--yes"))
+        .assert_refused(3, &["No space left"]);
+    assert_eq!(finish(setup(folder.path(), &working_pip()).arg("--yes")).code, 0);
 }
 
 fn cache_of_tests() -> &'static Path {
@@ -102,7 +124,7 @@ fn cache_of_tests() -> &'static Path {
 #[test]
 fn two_setups_at_once_install_once() {
     let folder = tempfile::tempdir().unwrap();
-    let both = twice_at_once(&setup(folder.path(), &format!("sleep 1; {}", working_pip())));
+    let both = twice_at_once(setup(folder.path(), &format!("sleep 1; {}", working_pip())).arg("--yes"));
     assert!(both.iter().all(|ended| ended.code == 0), "{both:?}");
     assert_eq!(fs::read_to_string(folder.path().join("installs")).unwrap(), "\n");
 }

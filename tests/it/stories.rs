@@ -109,6 +109,7 @@ fn a_course_saved_on_windows_gives_the_same_report_with_no_compiler() {
     for file in files.into_iter().chain(["kernels/histogram/buggy.ptx"]) {
         course.write(file, &format!("\u{feff}{}", course.read(file).replace('\n', "\r\n")));
     }
+    course.edit("snapshots/histogram.snap", "\n---", "\n---  ");
     let after = lesson();
     assert_eq!((after.code, after.stdout), (0, before.stdout));
 }

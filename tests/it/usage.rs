@@ -116,3 +116,14 @@ fn bash_completes_commands_and_lesson_names() {
         assert_eq!(finish(&mut bash).stdout.trim(), word);
     }
 }
+
+#[test]
+fn the_manual_has_a_row_for_every_command() {
+    let (help, page) = (finish(warplings().arg("--help")).stdout, include_str!("../../book/src/manual/commands.md"));
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert_eq!(commands.last(), Some(&"help"));
+    for command in &commands[..commands.len() - 1] {
+        assert!([' ', '`'].iter().any(|end| page.contains(&format!("`{command}{end}"))), "{command}");
+    }
+}

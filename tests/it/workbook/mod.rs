@@ -2,7 +2,7 @@
 
 mod commands;
 mod progress;
-mod terminal;
+pub mod terminal;
 mod watch;
 
 use std::fs;
