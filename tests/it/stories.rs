@@ -19,7 +19,8 @@ fn the_buggy_histogram_prints_the_posters_numbers_with_nothing_but_the_binary() 
     assert_eq!((ended.code, ended.stderr.as_str()), (0, ""));
     let seed_0 = ended.stdout.lines().find(|line| line.contains("(seed 0)")).unwrap();
     assert!(seed_0.contains("0 1 0 1 1 0  1 1 0 0 1 1  1 1 0 1 0 0"), "{}", ended.stdout);
-    for piece in ["error[data-race]", BUGGY, "partial[1] is 1, not 2", "+         atomicAdd("] {
+    let readme = include_str!("../../README.md").split_once("```text\n").unwrap().1.split_once("```").unwrap().0;
+    for piece in [readme, BUGGY, "partial[1] is 1, not 2", "+         atomicAdd("] {
         assert!(ended.stdout.contains(piece), "no `{piece}` in\n{}", ended.stdout);
     }
 }
