@@ -27,10 +27,14 @@ impl Settings {
 
     pub fn write(root: &Path, course: &Course, folder: Option<&Path>) -> Result<(), Error> {
         let real = |path: &Path| Path::new(".").join(path).canonicalize();
-        // A course inside the workbook is found from there, so that the two can be moved or cloned together.
+        // Where one is inside the other the path is relative, so that the two can be moved or cloned together.
         let locate = |folder| {
             let (root, folder) = (fs::create_dir_all(root).and_then(|()| real(root))?, real(folder)?);
-            Ok(folder.strip_prefix(root).map_or(folder.clone(), |inside| Path::new(".").join(inside)))
+            Ok(match (folder.strip_prefix(&root), root.strip_prefix(&folder)) {
+                (Ok(down), _) => Path::new(".").join(down),
+                (_, Ok(down)) => down.iter().map(|_| "..").collect(),
+                _ => folder.clone(),
+            })
         };
         let folder = folder.map(locate).transpose().map_err(|source| Error::Write { file: root.into(), source })?;
         disk::store(&file(root), &Self { title: course.title().into(), course: folder })

@@ -144,3 +144,11 @@ fn a_workbook_keeps_to_its_course_and_can_follow_it_when_it_moves() {
     assert_eq!(run(&["init", "--course", moved.path("").to_str().unwrap()]).code, 0);
     assert_has(&run(&["list"]).stdout, &["0 of 1 done"]);
 }
+
+#[test]
+fn a_course_with_a_workbook_in_it_can_be_moved_whole() {
+    let (learner, folder) = (Learner::new(), tempfile::tempdir().unwrap());
+    fs::rename(learner.course.path(""), folder.path().join("clone")).unwrap();
+    let ended = finish(learner.command("list").current_dir(folder.path().join("clone/workbook/tasks")));
+    assert_has(&ended.stdout, &["0 of 2 done", "Next is ../histogram.cu"]);
+}
