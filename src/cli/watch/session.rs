@@ -120,9 +120,11 @@ impl<'a> Session<'a> {
             return Ok(Flow::Finished);
         };
         self.at = self.position(next);
-        // Only work that is waiting is checked at once: a starter's faults would push the explanation off the screen.
+        // Only work that is waiting is checked at once: a starter's faults and task would push the pass off the screen.
         if self.state(self.at) == State::Untouched {
-            self.introduce("\nNext is ")?;
+            let heading = view::heading(self.lesson());
+            self.show(&format!("Next is {heading}Press {} for its task, and to see what goes wrong.\n", "r".bold()))?;
+            self.introduced = None;
         } else {
             self.check()?;
             self.keep_page = true;
@@ -134,16 +136,10 @@ impl<'a> Session<'a> {
         self.checker.cancel();
         self.at = to;
         let saved = self.workbook.turn_to(self.lesson().name());
-        self.introduce(new_page())?;
+        self.introduced = Some(to);
+        self.show(&format!("{}{}\n{}", new_page(), view::heading(self.lesson()), self.task()))?;
         warn_if_unsaved(saved);
         Ok(())
-    }
-
-    /// Shows the lesson and its task, with no verdict.
-    fn introduce(&mut self, lead: &str) -> Result<(), Error> {
-        self.introduced = Some(self.at);
-        let (heading, task) = (view::heading(self.lesson()), view::task(self.lesson(), width()));
-        self.show(&format!("{lead}{heading}{task}\nPress {} to see how the kernel fares as it is.\n", "r".bold()))
     }
 
     fn check(&mut self) -> Result<(), Error> {

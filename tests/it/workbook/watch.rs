@@ -35,6 +35,9 @@ fn a_learner_goes_through_the_course_however_their_editor_saves() {
     fs::rename(path("histogram.cu~"), path("histogram.cu")).unwrap();
     assert_has(&terminal.expect(PAGE_END), &["What was wrong", "histogram is done", "1 of 2 done. Edit second.cu"]);
 
+    terminal.press("r");
+    assert_has(&terminal.expect(PAGE_END), &["second.cu:10", "Your task"]);
+
     learner.write("second.cu", &learner.stage("no-atomics"));
     terminal.expect("Every lesson is done");
     assert!(terminal.end().success());
