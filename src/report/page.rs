@@ -11,6 +11,8 @@ const STYLES: [&str; 3] =
     [include_str!("html/page.css"), include_str!("html/shared.css"), include_str!("player/player.css")];
 const SCRIPT: &str = include_str!("player/player.js");
 
+const NUMBERING: &str = "Threads and blocks are counted in one row here, with x running fastest.";
+
 /// A kernel's result on the simulator, and the stage whose plan launched it.
 pub(crate) type Entry<'a> = (&'a Stage, &'a Kernel, &'a StageResult);
 
@@ -59,8 +61,10 @@ fn kernels_player<'a>(lesson: &Lesson, options: &Options, case: &str, entries: &
 
 fn with_player(player: Option<String>, place: &str) -> String {
     match player {
-        Some(player) => format!("<p>The threads and the memory of the first error{place}.</p>\n{player}\n"),
-        None => "<p>There is nothing to step through, since no error names a thread.</p>\n".into(),
+        Some(player) => format!("<p>The threads and the memory of the first error{place}. {NUMBERING}</p>\n{player}\n"),
+        None => {
+            "<p>There is nothing to step through, since no error shows in a read, a write or a barrier.</p>\n".into()
+        }
     }
 }
 

@@ -92,6 +92,13 @@ fn an_overrun_is_shown_and_a_right_kernel_has_no_player() {
 }
 
 #[test]
+fn an_unwritten_cell_is_shown_with_the_thread_that_read_it() {
+    toolchain();
+    let (_, page) = page(warplings().args(["run", "tests/corpus/bugs/peak_gust_shared_tail_unset.cu"]));
+    assert_eq!(script(&page)[0]["scenes"][0]["outcome"], "never written");
+}
+
+#[test]
 fn a_page_that_cannot_be_meant_or_written_is_refused() {
     let refused = |args: &[&str], word| finish(warplings().args(args)).assert_refused(2, &[word]);
     refused(&["check", "histogram", "--html", "histogram.cu"], "ends in .html");

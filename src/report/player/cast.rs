@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::pairs::is_at;
 use super::subject::Subject;
 use super::{Error, Wishes};
 use crate::analysis::{Action, Event, Touch, TraceFilter};
-use crate::finding::{Element, Finding, Thread};
+use crate::finding::{Element, Finding, Kind, Thread};
 
 /// The most events in one trace.
 pub(super) const MAX_EVENTS: usize = 50_000;
@@ -42,8 +43,15 @@ impl Cast {
             let everyone = TraceFilter { threads: Vec::new(), addresses: vec![element.address], ..cast.filter() };
             let trace = subject.replay(cast.seed, everyone)?.trace;
             let in_view = |event: &Event, touch: &Touch| !touch.shared || event.thread.block == threads[0].block;
+            // An undefined value is often used by another thread than the one that read it.
+            let blamed = |event: &Event| finding.locations.iter().any(|place| is_at(event, place));
+            let reader = touches(&trace.events).find(|(it, touch)| !touch.defined && blamed(it) && in_view(it, touch));
+            if let Some((reader, _)) = reader.filter(|_| finding.kind == Kind::Uninitialized) {
+                cast.threads.extend((!threads.contains(&reader.thread)).then_some(reader.thread));
+                cast.threads.sort();
+            }
             let writers = touches(&trace.events).filter(|(event, touch)| writes(event) && in_view(event, touch));
-            let all: BTreeSet<_> = writers.map(|(event, _)| event.thread).chain(threads.iter().copied()).collect();
+            let all: BTreeSet<_> = writers.map(|(event, _)| event.thread).chain(cast.threads.iter().copied()).collect();
             if all.len() <= MOST_THREADS && !trace.truncated {
                 cast.threads = all.into_iter().collect();
             }

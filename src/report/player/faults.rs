@@ -50,7 +50,7 @@ pub(super) fn marks(events: &[Event], findings: &[Finding], right_run: Option<&[
         let blamed = |event: &Event| {
             let on_element = |touch: &Touch| finding.element.as_ref().is_some_and(|it| covers(touch, it.address));
             let fits = |touch: &Touch| on_element(touch) && !(finding.kind == Kind::Uninitialized && touch.defined);
-            finding.threads.contains(&event.thread)
+            (finding.threads.contains(&event.thread) || finding.kind == Kind::Uninitialized)
                 && finding.locations.iter().any(|place| is_at(event, place))
                 && event.touch.as_ref().map_or(finding.element.is_none(), fits)
         };

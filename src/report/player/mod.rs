@@ -103,6 +103,10 @@ fn direct<S: Subject>(subjects: &mut [S], wishes: &Wishes) -> Result<Option<Stri
         cast = Cast::of_finding(first, &harmful, wishes)?;
         versions[0] = film(first, &cast, wishes)?;
     }
+    // Some faults lie in what a trace does not hold, such as a shuffle or a pointer that leads nowhere.
+    if versions[0].scenes.iter().all(|scene| scene.key.is_none()) {
+        return Ok(None);
+    }
     for subject in &mut subjects[1..] {
         let cast = cast.again_in(subject)?;
         versions.push(film(subject, &cast, wishes)?);
@@ -122,7 +126,7 @@ fn film<S: Subject>(subject: &mut S, cast: &Cast, wishes: &Wishes) -> Result<Ver
     let mut replays: Vec<Replay> = Vec::new();
     for seed in seeds {
         if replays.iter().all(|replay| replay.seed != seed) {
-            replays.push(subject.replay(seed, cast.filter())?);
+            replays.push(subject.replay(seed, cast.filter())?.with_written_values());
         }
     }
     let set = Set::new(cast, subject.findings(), subject.expected(), &replays);
@@ -140,7 +144,7 @@ fn most_varied(scenes: Vec<Scene>, finding_seed: u64) -> Vec<Scene> {
         (MOST_SCHEDULES, &|new, kept| new.seed == finding_seed && reordered(new, kept)),
         (MOST_SCHEDULES, &|new, kept| story(new) != story(kept) && new.key.is_some()),
         (MOST_SCHEDULES, &|new, kept| new.key.is_some() && new.last_values() != kept.last_values()),
-        (USUAL_SCHEDULES, &reordered),
+        (USUAL_SCHEDULES, &|new, kept| !new.steps.is_empty() && reordered(new, kept)),
     ];
     let mut kept = BTreeSet::from([0]);
     for (most, differ) in rounds {

@@ -1,6 +1,10 @@
 //! What the player can watch: a lesson's kernel, or a whole program. Each can be run again under any seed.
 
+use std::collections::BTreeSet;
+
 use super::Error;
+use super::cast::writes;
+use super::faults::cell_key;
 use crate::analysis::{Recording, Trace, TraceFilter};
 use crate::finding::Finding;
 use crate::lesson::{Arrays, Kernel, Problem, Stage};
@@ -27,6 +31,19 @@ pub(super) struct Replay {
     /// Whether it matched the CPU, where there is a CPU to match.
     pub right: Option<bool>,
     pub outputs: Arrays,
+}
+
+impl Replay {
+    /// A cell that was given an undefined value counts as undefined, but a reader who saw the write expects its bits.
+    pub fn with_written_values(mut self) -> Self {
+        let mut written = BTreeSet::new();
+        for event in &mut self.trace.events {
+            let Some(cell) = event.touch.as_ref().map(|touch| (event.launch, cell_key(event, touch))) else { continue };
+            let known = if writes(event) { !written.insert(cell) } else { written.contains(&cell) };
+            event.touch.iter_mut().for_each(|touch| touch.defined |= known);
+        }
+        self
+    }
 }
 
 pub(super) trait Subject {

@@ -147,7 +147,7 @@ impl Words<'_> {
         };
         let (cell, before, after) = (&touch.element.name, self.before(touch), self.after(event, touch));
         match event.action {
-            Action::Read if !touch.defined => format!("read{s} `{cell}`, which nobody has written"),
+            Action::Read if !touch.defined => format!("read{s} `{cell}`, which holds nothing defined"),
             Action::Read => format!("read{s} {before} from `{cell}`"),
             Action::Atomic if before == after => format!("leave{s} `{cell}` at {after}, atomically"),
             Action::Atomic => format!("change{s} `{cell}` from {before} to {after}, atomically"),
