@@ -41,12 +41,15 @@ fn rank(hazard: Hazard, distance: Distance, classes: [Class; 2]) -> (Severity, D
 impl Reports {
     pub fn add(&mut self, scene: &Scene<'_>, numbering: Numbering, clash: &Clash, hazard: Hazard) {
         let Clash { old, new, bytes, .. } = clash;
-        // Cooperative groups do this on purpose, and their callers can do nothing about it.
+        let distance = numbering.distance(old.warp, new.warp);
+        // Cooperative groups write one value from many lanes, and their tiles of several warps count on shuffles to
+        // keep each warp in step. Their callers can do nothing about either.
+        let by_design =
+            hazard == Hazard::SameValue || distance == Distance::SameWarp && scene.kernel.has_ordering_shuffles;
         let in_library = |record: &Record| scene.kernel.ops[record.pc as usize].at.is_some_and(|at| at.in_library);
-        if hazard == Hazard::SameValue && in_library(old) && in_library(new) {
+        if by_design && in_library(old) && in_library(new) {
             return;
         }
-        let distance = numbering.distance(old.warp, new.warp);
         let Some((piece, theirs, ours)) = old.meetings(new, *bytes).next() else { return };
         let side = |record: &Record, lane: Lane| {
             let thread = numbering.within_block(record.warp) * LANES as u32 + lane.index() as u32;

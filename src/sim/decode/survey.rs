@@ -1,6 +1,6 @@
 //! Notes which ways of ordering threads a whole kernel has, so that a run pays only for those.
 
-use crate::sim::kernel::{Action, Constant, Kernel, MemoryOp, Op, Slot, Strength};
+use crate::sim::kernel::{Action, Collective, Constant, Kernel, MemoryOp, Op, Slot, Strength};
 
 pub(super) fn mark(kernel: &mut Kernel) {
     let accesses = |test: fn(&MemoryOp) -> bool| {
@@ -9,6 +9,8 @@ pub(super) fn mark(kernel: &mut Kernel) {
     let fences = kernel.ops.iter().any(|op| matches!(op.action, Action::Fence(_)));
     let signals = accesses(|memory| memory.writes() && memory.strength != Strength::Plain);
     kernel.has_fences = signals && (fences || accesses(|memory| memory.acquires || memory.releases));
+    let orders = |op: &Op| matches!(op.action, Action::Collective { kind: Collective::Shuffle(_), orders: true });
+    kernel.has_ordering_shuffles = kernel.ops.iter().any(orders);
     kernel.has_polling = accesses(MemoryOp::polls);
 
     let whole_warp = |mask: Slot| {

@@ -32,6 +32,8 @@ pub(crate) struct Kernel {
     pub(super) params: Vec<Range<usize>>,
     /// Whether it has a fence, a release or an acquire, and an atomic or volatile write to carry that.
     pub has_fences: bool,
+    /// Whether a shuffle passes an acquire on, as in cooperative groups' tiles of several warps.
+    pub has_ordering_shuffles: bool,
     /// Whether it orders threads in any way but whole blocks and whole warps.
     pub has_fine_ordering: bool,
     /// Whether it has a read with which it may wait for another thread.
