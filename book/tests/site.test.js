@@ -30,6 +30,14 @@ test("every page fits a phone, and every link within the site leads to its place
   );
 });
 
+test("no page shows a directive in place of what it draws, but for those that explain directives", async (t) => {
+  const page = await open(t, "index.html");
+  for (const path of pages.filter((path) => !path.startsWith("manual/writing-a-"))) {
+    await page.goto(new URL(path, site).href);
+    assert.doesNotMatch((await page.locator("main").textContent()) ?? "", /\{\{#/, path);
+  }
+});
+
 test("a question and a fold keep their secret until asked, by keyboard", async (t) => {
   const page = await open(t, "lessons/histogram.html");
   const explanation = page.locator(".predict details p");

@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::Value;
+use warplings::report::record::Record;
 
 use crate::common::{ScratchCourse, checkout, finish, toolchain, warplings};
 
@@ -82,9 +83,15 @@ fn sectors_and_bank_conflicts_equal_a_gpus_except_where_the_manual_says() {
     );
 }
 
-/// Asserts that each stage costs more than the next, by the first of these counters in which they differ.
+/// Asserts that a stage that took the recorded GPU longer costs more, by the first counter in which they differ.
 #[track_caller]
-fn assert_ranked(course: &ScratchCourse, lesson: &str, counters: &[&str], slowest_first: &[&str]) {
+fn assert_ranked(course: &ScratchCourse, lesson: &str, counters: &[&str], stages: &[&str]) {
+    let record = Record::parse(&fs::read_to_string(checkout("book/gpu.json")).unwrap()).unwrap();
+    let timings = &record.lesson(lesson).unwrap().bench.as_ref().unwrap().results;
+    let ms = |stage: &str| timings.iter().find(|it| it.stage == stage).unwrap().times.as_ref().unwrap().median_ms;
+    let mut slowest_first = stages.to_vec();
+    slowest_first.sort_by(|one, other| ms(other).total_cmp(&ms(one)));
+
     let cost = |stage: &&str| {
         let options = ["--stage", stage, "--case", "story", "--runs", "1", "--backend", "sim", "--format", "json"];
         let report = finish(course.warplings().args(["lesson", lesson, "--profile"]).args(options)).json();
@@ -101,7 +108,7 @@ fn the_speed_lessons_stages_rank_as_a_gpus_clock_ranks_them() {
     assert_ranked(&course, "transpose", &["global_sectors", "bank_conflicts"], &["buggy", "tempting", "fixed"]);
 
     let course = ScratchCourse::of("silhouette");
-    assert_ranked(&course, "silhouette", &["warp_instructions"], &["tempting", "buggy", "fixed"]);
+    assert_ranked(&course, "silhouette", &["warp_instructions"], &["buggy", "tempting", "fixed"]);
 
     // It takes this many points to fill one block of the tuned stage.
     toolchain();

@@ -5,7 +5,7 @@ use warplings::analysis::Counters;
 use warplings::lesson::Verdict;
 
 use super::gpu;
-use super::parts::{grouped, rounded};
+use super::parts::{code, grouped, rounded};
 use crate::directive::Directive;
 use crate::sources::Staged;
 
@@ -18,7 +18,7 @@ pub fn figure(directive: &mut Directive<'_>) -> Result<String> {
         "verdict" | "runs" | "wrong_runs" | "distinct_outputs" => {
             let (verdict, [runs, wrong_runs, distinct_outputs]) = outcome(directive, &staged)?;
             Ok(match what.as_str() {
-                "verdict" => verdict.to_string(),
+                "verdict" => code(&verdict.to_string()),
                 "runs" => grouped(runs),
                 "wrong_runs" => grouped(wrong_runs),
                 _ => grouped(distinct_outputs),
