@@ -3,6 +3,7 @@
 
 mod calls;
 mod code;
+mod element;
 mod host;
 mod input;
 mod lines;

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::element;
 use super::lines::Lines;
 use crate::sim::Label;
 
@@ -41,8 +42,9 @@ impl Namer {
                 None if helper.is_some() && !text.contains("return ") => break,
                 None => {}
             }
-            if helper.is_none() && names.len() == 1 {
-                label.element_bytes = element_bytes(&text);
+            if helper.is_none() {
+                label.element_bytes = element::of_pointer(lines.text_through(&frame.place), &label.name)
+                    .or_else(|| element::of_sizeof(&text).filter(|_| names.len() == 1));
             }
             helper = Some(&frame.function);
         }
@@ -96,16 +98,6 @@ fn declared(line: &str) -> Vec<String> {
     };
     let name = |declarator: &str| declarator.trim_start().chars().take_while(|&c| is_word(c)).collect::<String>();
     declarators.split(outer_comma).map(name).filter(|name| !name.is_empty()).collect()
-}
-
-fn element_bytes(line: &str) -> Option<u32> {
-    match line.split_once("sizeof(")?.1.split_once(')')?.0.trim().trim_start_matches("unsigned ") {
-        "char" | "bool" => Some(1),
-        "short" => Some(2),
-        "int" | "unsigned" | "float" => Some(4),
-        "double" | "long" | "long long" | "size_t" => Some(8),
-        _ => None,
-    }
 }
 
 #[cfg(test)]

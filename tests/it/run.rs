@@ -249,6 +249,20 @@ fn a_copy_is_checked_against_its_block_of_the_hosts_heap() {
 }
 
 #[test]
+fn a_wrong_sizeof_is_reported_in_the_pointers_own_elements() {
+    let folder = Folder::with(
+        "__global__ void fill(double *values) { values[threadIdx.x] = 1; }
+        int main() {
+            double *values;
+            cudaMalloc((void **)&values, 20 * sizeof(float));
+            fill<<<1, 11>>>(values);
+            cudaDeviceSynchronize();
+        }",
+    );
+    assert_has(&folder.run(&[]).stderr, &["thread 10 of block 0 writes `values[10]`", "has 10 elements (80 bytes)"]);
+}
+
+#[test]
 fn the_host_may_use_only_the_managed_elements_that_a_queued_kernel_does_not() {
     let folder = Folder::with(
         "__global__ void copy(int *values) { values[0] = values[1]; }
