@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::pairs::is_at;
+use super::pairs::on_line_of;
 use super::subject::Subject;
 use super::{Error, Wishes};
 use crate::analysis::{Action, Event, Touch, TraceFilter};
@@ -44,9 +44,10 @@ impl Cast {
             let trace = subject.replay(cast.seed, everyone)?.trace;
             let in_view = |event: &Event, touch: &Touch| !touch.shared || event.thread.block == threads[0].block;
             // An undefined value is often used by another thread than the one that read it.
-            let blamed = |event: &Event| finding.locations.iter().any(|place| is_at(event, place));
-            let reader = touches(&trace.events).find(|(it, touch)| !touch.defined && blamed(it) && in_view(it, touch));
-            if let Some((reader, _)) = reader.filter(|_| finding.kind == Kind::Uninitialized) {
+            if finding.kind == Kind::Uninitialized
+                && let Some((reader, _)) = touches(&trace.events)
+                    .find(|(it, touch)| !touch.defined && on_line_of(it, finding) && in_view(it, touch))
+            {
                 cast.threads.extend((!threads.contains(&reader.thread)).then_some(reader.thread));
                 cast.threads.sort();
             }

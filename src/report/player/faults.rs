@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::cast::{covers, touches, writes};
-use super::pairs::{Pairs, is_at};
+use super::pairs::{Pairs, on_line_of};
 use crate::analysis::{Action, Event, Touch};
 use crate::finding::{Finding, Kind, Thread};
 
@@ -51,7 +51,7 @@ pub(super) fn marks(events: &[Event], findings: &[Finding], right_run: Option<&[
             let on_element = |touch: &Touch| finding.element.as_ref().is_some_and(|it| covers(touch, it.address));
             let fits = |touch: &Touch| on_element(touch) && !(finding.kind == Kind::Uninitialized && touch.defined);
             (finding.threads.contains(&event.thread) || finding.kind == Kind::Uninitialized)
-                && finding.locations.iter().any(|place| is_at(event, place))
+                && on_line_of(event, finding)
                 && event.touch.as_ref().map_or(finding.element.is_none(), fits)
         };
         marks.extend(events.iter().position(blamed).map(|at| Mark { at, fault: Fault::Reported(index), other: None }));

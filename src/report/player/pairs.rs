@@ -27,7 +27,7 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn on_racing_line(&self, event: &Event) -> bool {
-        self.races.iter().flat_map(|finding| &finding.locations).any(|place| is_at(event, place))
+        self.races.iter().any(|finding| on_line_of(event, finding))
     }
 
     /// Whether two accesses to one cell, the earlier one first, race.
@@ -69,6 +69,10 @@ impl<'a> Pairs<'a> {
     }
 }
 
-pub(super) fn is_at(event: &Event, place: &Location) -> bool {
+pub(super) fn on_line_of(event: &Event, finding: &Finding) -> bool {
+    finding.locations.iter().any(|place| is_at(event, place))
+}
+
+fn is_at(event: &Event, place: &Location) -> bool {
     event.line == place.line && event.file == place.file
 }
