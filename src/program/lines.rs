@@ -64,14 +64,18 @@ impl<'a> Lines<'a> {
 
     /// The text of a line.
     pub fn text(&mut self, place: &Location) -> String {
-        self.text_through(place).lines().nth(place.line as usize - 1).unwrap_or_default().to_owned()
+        self.file_of(place).lines().nth(place.line as usize - 1).unwrap_or_default().to_owned()
     }
 
     /// The text of a file from its start to the end of a line.
     pub fn text_through(&mut self, place: &Location) -> &str {
-        let load = || self.program.source.text_of(&place.file).unwrap_or_default();
-        let text = self.texts.entry(place.file.clone()).or_insert_with(load);
+        let text = self.file_of(place);
         &text[..text.split_inclusive('\n').take(place.line as usize).map(str::len).sum()]
+    }
+
+    fn file_of(&mut self, place: &Location) -> &str {
+        let load = || self.program.source.text_of(&place.file).unwrap_or_default();
+        self.texts.entry(place.file.clone()).or_insert_with(load)
     }
 
     fn look_up(&mut self, address: u64) -> Option<Frame> {
