@@ -88,7 +88,7 @@ fn text_length(text: &str) -> Option<usize> {
 }
 
 /// Undoes the escapes of a string: nvcc writes the bytes of a non-ASCII file name in octal.
-pub(super) fn unescape(text: &str) -> String {
+pub(crate) fn unescape(text: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
     loop {
         let (byte, length) = match rest {

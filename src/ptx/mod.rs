@@ -11,6 +11,7 @@ mod lines;
 mod module;
 mod types;
 
+pub(crate) use lexer::unescape;
 pub use module::Module;
 pub(crate) use module::{Body, Function, Initial, Instruction, Operand, Register, SourceLine, Variable};
 pub(crate) use types::{Space, Type};

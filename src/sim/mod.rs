@@ -19,7 +19,7 @@ mod program;
 mod schedule;
 
 pub use address::{Address, Extent};
-pub(crate) use decode::Unsupported;
+pub(crate) use decode::{MULTIPROCESSORS, Unsupported};
 pub use gpu::{Gpu, MAX_SHARED_BYTES};
 pub use launch::{Dim3, Halt, Launch, LaunchError, Limits};
 pub use memory::{Label, Memory, MemoryError};

@@ -90,7 +90,7 @@ impl<'a> Job<'a> {
         for line in String::from_utf8_lossy(&text).lines() {
             let file = line.split_once('"').filter(|(head, _)| head.trim_start().starts_with(".file"));
             match file.and_then(|(head, rest)| Some((head, rest.rsplit_once('"')?.0))) {
-                Some((head, path)) => ptx.extend([head, &quote(&self.names.of(&unescape(path)))]),
+                Some((head, path)) => ptx.extend([head, &quote(&self.names.of(&crate::ptx::unescape(path)))]),
                 None => ptx.push_str(line),
             }
             ptx.push('\n');
@@ -126,20 +126,4 @@ pub(super) fn header_search<'a>(source: &'a Source, options: &'a Options) -> Vec
 
 fn quote(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-/// Undoes the escapes in a PTX string, where bytes past ASCII are in octal.
-fn unescape(text: &str) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
-    while let [first, after @ ..] = rest {
-        let octal = after.get(..3).and_then(|digits| u8::from_str_radix(str::from_utf8(digits).ok()?, 8).ok());
-        let (byte, length) = match (first, octal, after) {
-            (b'\\', Some(byte), _) => (byte, 4),
-            (b'\\', None, [next, ..]) => (*next, 2),
-            _ => (*first, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

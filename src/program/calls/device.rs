@@ -13,7 +13,7 @@ use crate::program::host::Call;
 use crate::program::server::Server;
 use crate::sim::{Address, Gpu, MAX_SHARED_BYTES, Memory};
 
-pub const PROCESSORS: u32 = 132;
+pub const PROCESSORS: u32 = crate::sim::MULTIPROCESSORS;
 pub const THREADS_PER_BLOCK: u32 = 1024;
 pub const THREADS_PER_PROCESSOR: u32 = 2048;
 pub const BLOCKS_PER_PROCESSOR: u32 = 32;

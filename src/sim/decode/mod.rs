@@ -15,7 +15,7 @@ mod survey;
 mod warp;
 
 pub(super) use lowering::Lowering;
-pub(super) use operands::MULTIPROCESSORS;
+pub(crate) use operands::MULTIPROCESSORS;
 
 use super::Program;
 use super::kernel::Kernel;

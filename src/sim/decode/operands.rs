@@ -10,7 +10,7 @@ use crate::sim::kernel::{Action, Constant, Slot, Special};
 use crate::sim::program::Symbol;
 
 /// What `%nsmid` says: an H100's count of multiprocessors.
-pub(in crate::sim) const MULTIPROCESSORS: u32 = 132;
+pub(crate) const MULTIPROCESSORS: u32 = 132;
 
 impl<'a> Lowering<'a> {
     /// The operands after the first, if they are exactly as many as `types`.
