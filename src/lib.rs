@@ -29,6 +29,9 @@
 //!
 //! All of this also builds for `wasm32-unknown-unknown`.
 
+// Some helpers have no caller there, since the commands are left out. The Unix build still reports what is really unused.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
 #[doc(inline)]
 pub use {
     finding::{Element, Finding, Kind, Location, Severity, Thread},
@@ -39,7 +42,7 @@ pub use {
 
 // The modules, from the bottom up: each imports only those before it. The public ones were released, so their items keep
 // compiling, but the published documentation leaves them out. They are hidden only there, because cargo-semver-checks
-// stops checking what is hidden.
+// stops checking what is hidden. What needs processes or a terminal is built only for Unix.
 
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod ptx;
@@ -56,6 +59,7 @@ pub mod analysis;
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod device;
 
+#[cfg(unix)]
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod toolchain;
 
@@ -65,21 +69,27 @@ pub mod lesson;
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod runner;
 
+#[cfg(unix)]
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod mutation;
 
+#[cfg(unix)]
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod program;
 
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod report;
 
+#[cfg(unix)]
 mod workbook;
 
+#[cfg(unix)]
 mod authoring;
 
+#[cfg(unix)]
 mod grade;
 
+#[cfg(unix)]
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod cli;
 

@@ -1,11 +1,14 @@
 //! Runs a [`Job`] (buffers, and the launches over them) on the simulator or on a real GPU.
 
 mod bind;
+mod card;
+#[cfg(unix)]
 pub mod cuda;
 mod simulator;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use card::Card;
 pub(crate) use simulator::{Simulation, simulate};
 
 use crate::sim::Dim3;

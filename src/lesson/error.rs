@@ -2,6 +2,7 @@
 
 use std::io;
 
+#[cfg(unix)]
 use crate::toolchain::{self, CompileError};
 
 /// Why a lesson cannot be used.
@@ -76,6 +77,7 @@ pub enum Error {
     #[error("the built-in course cannot be changed here; work in a checkout, or name a course with --course")]
     Embedded,
     /// A kernel has no PTX for its present text, and there is no compiler.
+    #[cfg(unix)]
     #[error("{file} has changed and must be compiled, but {source}")]
     NoCompiler {
         /// The source.
@@ -84,6 +86,7 @@ pub enum Error {
         source: toolchain::Error,
     },
     /// The compiler gave no verdict, or rejected a source whose PTX was to be stored.
+    #[cfg(unix)]
     #[error("{file}: {source}")]
     Compile {
         /// The source.

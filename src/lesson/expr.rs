@@ -1,5 +1,6 @@
 //! Integer expressions over a case's parameters, with C's operators: `ceil_div(n, 256) * bins`.
 
+use std::alloc::Layout;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, de};
@@ -63,11 +64,18 @@ impl Expr {
         self.0.eval(lookup)
     }
 
-    /// Its value as a length, which is at least 1.
-    pub(super) fn length(&self, params: &Params) -> Result<usize, String> {
+    /// Its value as a number of elements, which is at least 1.
+    pub(super) fn elements(&self, params: &Params) -> Result<u64, String> {
         let value = self.eval(params)?;
-        let length = usize::try_from(value).ok().filter(|length| (1..=1 << 32).contains(length));
-        length.ok_or_else(|| format!("a length must be from 1 to 2^32, and this one is {value}"))
+        let elements = u64::try_from(value).ok().filter(|elements| (1..=1 << 32).contains(elements));
+        elements.ok_or_else(|| format!("a length must be from 1 to 2^32, and this one is {value}"))
+    }
+
+    /// The same, for an array that this machine must hold. With 32-bit addresses, its size in bytes could wrap.
+    pub(super) fn length(&self, params: &Params) -> Result<usize, String> {
+        let elements = self.elements(params)?;
+        let length = usize::try_from(elements).ok().filter(|&length| Layout::array::<u64>(length).is_ok());
+        length.ok_or_else(|| format!("{elements} elements are too many for this machine; choose a smaller case"))
     }
 
     pub(super) fn parse(tokens: &mut Tokens<'_>) -> Result<Self, String> {

@@ -1,6 +1,6 @@
 //! A course's files, by their paths within it, whether they are in a folder or in the binary.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -39,11 +39,6 @@ impl Files {
         self.read(path)?.ok_or_else(|| Error::Missing { file: self.display(path) })
     }
 
-    pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
-        let Self::Folder(root) = self else { return Err(Error::Embedded) };
-        write_atomically(&root.join(path), text).map_err(|source| Error::Write { file: self.display(path), source })
-    }
-
     /// The path as a message should give it.
     pub fn display(&self, path: &str) -> String {
         match self {
@@ -51,23 +46,6 @@ impl Files {
             Self::Folder(root) => root.join(path).display().to_string(),
         }
     }
-}
-
-/// Replaces a file in one step, so that an interruption or a full disk leaves the old one. Makes its folder if need be.
-pub(crate) fn write_atomically(file: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
-    Ok(draft(file, contents.as_ref())?.persist(file).map(drop)?)
-}
-
-/// A finished file that waits, beside `file`, to be given its name.
-pub(crate) fn draft(file: &Path, contents: &[u8]) -> io::Result<tempfile::NamedTempFile> {
-    let folder = file.parent().unwrap_or(file);
-    std::fs::create_dir_all(folder)?;
-    // Made by `File`, so that it has the permissions of any new file and not a temporary file's.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    draft.as_file_mut().write_all(contents)?;
-    // A network disk may say only now that it is full.
-    draft.as_file().sync_all()?;
-    Ok(draft)
 }
 
 /// A word as a shell must be given it.

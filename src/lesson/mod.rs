@@ -12,6 +12,8 @@ mod manifest;
 mod plan;
 mod problem;
 mod reference;
+#[cfg(unix)]
+mod save;
 mod snapshot;
 mod tokens;
 mod unroll;
@@ -26,12 +28,14 @@ pub(crate) use course::INDEX;
 pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
-pub(crate) use files::{draft, quoted, write_atomically};
+pub(crate) use files::quoted;
 pub use kernel::Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, Picture, PromisedFinding, Stage, Tolerance, Venue};
 pub use plan::Plan;
 pub(crate) use problem::manifest_path;
 pub use problem::{Arrays, PUBLIC_SEED, Problem};
+#[cfg(unix)]
+pub(crate) use save::{draft, write_atomically};
 pub(crate) use unroll::Unrolled;
 pub(crate) use validate::lesson_names;
 pub use verdict::Verdict;

@@ -59,6 +59,7 @@ impl Lesson {
     }
 
     /// Writes the snapshot unless it is already right, and gives its path if it did.
+    #[cfg(unix)]
     pub fn refresh_snapshot(&self) -> Result<Option<String>, Error> {
         let Some(text) = self.new_snapshot_text()? else { return Ok(None) };
         let path = self.snapshot_path();

@@ -149,8 +149,8 @@ impl Host<'_> {
     }
 
     fn allocate(&mut self, name: &str, ty: Type, len: &Expr, read_only: bool) -> Result<usize, String> {
-        let len = len.length(&self.params).map_err(|error| format!("`{name}`: {error}"))?;
-        let (element_bytes, bytes) = (ty.bytes() as u32, (len * ty.bytes()) as u64);
+        let len = len.elements(&self.params).map_err(|error| format!("`{name}`: {error}"))?;
+        let (element_bytes, bytes) = (ty.bytes() as u32, len * ty.bytes() as u64);
         let buffer = self.job.buffers.len();
         self.job.buffers.push(device::Buffer { name: name.into(), element_bytes, bytes, read_only });
         self.pointers.insert(name.into(), buffer);

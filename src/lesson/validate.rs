@@ -65,10 +65,9 @@ impl Manifest {
         let params = self.params_of(case)?;
         let mut declared = 0;
         for buffer in &self.buffers {
-            let sized = buffer.row.iter().try_for_each(|row| row.length(&params).map(drop));
-            let len = sized.and_then(|()| buffer.len.length(&params));
-            declared +=
-                len.map_err(|why| format!("buffer `{}`: {why}", buffer.name))? as u64 * buffer.ty.bytes() as u64;
+            let sized = buffer.row.iter().try_for_each(|row| row.elements(&params).map(drop));
+            let len = sized.and_then(|()| buffer.len.elements(&params));
+            declared += len.map_err(|why| format!("buffer `{}`: {why}", buffer.name))? * buffer.ty.bytes() as u64;
         }
         within_memory(case, declared)?;
         for stage in &self.stages {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::BenchRecord;
 use super::table::{table, verdict};
-use crate::device::cuda::Card;
+use crate::device::Card;
 use crate::runner::Timing;
 
 /// What `bench` measured. These are the fields of its JSON.

@@ -7,11 +7,13 @@ pub mod diff;
 mod evidence;
 pub mod html;
 pub mod lesson;
+#[cfg(unix)]
 pub mod mutation;
 mod outputs;
 pub(crate) mod page;
 pub mod player;
 pub mod profile;
+#[cfg(unix)]
 pub mod program;
 pub mod record;
 pub(crate) mod table;

@@ -4,6 +4,7 @@ use super::html::{self, escape};
 use super::player::{self, Error, Judged, Wishes, can_follow};
 use crate::finding::Finding;
 use crate::lesson::{Kernel, Lesson, Stage, Verdict};
+#[cfg(unix)]
 use crate::program::Series;
 use crate::runner::{Options, Runner, StageResult};
 
@@ -38,6 +39,7 @@ pub(crate) fn of_kernels(lesson: &Lesson, options: &Options, entries: &[Entry<'_
 }
 
 /// The page for a whole program, which is run again for the player. One that did not compile has no `series`.
+#[cfg(unix)]
 pub(crate) fn of_program(
     name: &str,
     series: Option<&mut Series<'_>>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::device::cuda::Card;
+use crate::device::Card;
 use crate::lesson::{Params, Verdict};
 use crate::runner::{CaseResult, StageResult, Timing};
 

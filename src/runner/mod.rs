@@ -4,16 +4,20 @@
 //! once. Seeds are fixed and results are gathered in their order, so the number of cores changes nothing.
 
 mod budget;
+#[cfg(unix)]
 mod gpu;
 mod promise;
 mod result;
 mod simulated;
 mod tally;
+mod timing;
 
 use std::sync::Arc;
 
-pub use gpu::{GpuError, GpuRunner, Times, Timing};
+#[cfg(unix)]
+pub use gpu::{GpuError, GpuRunner};
 pub use result::{Backend, CaseResult, Difference, Outcome, Previews, Report, StageResult, Summary};
+pub use timing::{Times, Timing};
 
 use crate::analysis::{Profile, Recording, Trace};
 use crate::device::{Job, Simulation};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Profile;
-use crate::device::cuda::Card;
+use crate::device::Card;
 use crate::finding::{self, Finding, Kind};
 use crate::lesson::{Kernel, Number, Params, Verdict};
 

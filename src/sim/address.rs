@@ -71,7 +71,7 @@ pub(crate) fn zone(address: u64) -> Zone {
             Zone::Frame { depth: index / 2, area: [Area::Locals, Area::Params][index as usize % 2] }
         }
         PARAMS => Zone::KernelParams,
-        FUNCTIONS => Zone::Function(offset as usize / 16),
+        FUNCTIONS => Zone::Function(usize::try_from(offset / 16).unwrap_or(usize::MAX)),
         _ if (address as i64).unsigned_abs() < 1 << 22 => Zone::Null,
         _ => Zone::Host,
     }

@@ -6,8 +6,8 @@ use super::address::{GlobalZones, Placement};
 use super::bytes::{Bytes, Origin, Storage};
 use super::{Address, Extent};
 
-/// The race analysis keeps offsets in 32 bits.
-const MAX_ALLOCATION_BYTES: u64 = 1 << 32;
+/// The race analysis keeps offsets in 32 bits. Where addresses have only 32 bits, a `Vec` holds less than that.
+const MAX_ALLOCATION_BYTES: u64 = if usize::BITS > 32 { 1 << 32 } else { isize::MAX as u64 };
 
 /// How findings name an allocation.
 #[derive(Clone, Debug, Default)]

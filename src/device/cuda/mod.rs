@@ -12,9 +12,9 @@ mod version;
 #[cfg(feature = "cuda")]
 mod worker;
 
+use std::io;
 use std::process::Command;
 use std::time::Duration;
-use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,28 +22,12 @@ use serde::{Deserialize, Serialize};
 pub(crate) use worker::serve;
 
 use super::Job;
+pub use super::card::Card;
 use child::Child;
 use protocol::Hello;
 
 /// The hidden command of `warplings` that is the child.
 pub(crate) const WORKER_COMMAND: &str = "gpu-worker";
-
-/// The GPU that results came from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Card {
-    /// Its name, such as `NVIDIA H200`.
-    pub card: String,
-    /// The driver's version, or `unknown` where `nvidia-smi` does not say.
-    pub driver: String,
-    /// The newest CUDA that the driver supports.
-    pub cuda: String,
-}
-
-impl fmt::Display for Card {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, driver {}", self.card, self.driver)
-    }
-}
 
 /// Why the GPU gives no verdict.
 #[derive(Debug, thiserror::Error)]

@@ -22,7 +22,7 @@ pub(super) fn answer(problem: &Problem) -> Answer {
         for (pixel, label) in pixels.iter().zip(&mut labels) {
             let (cluster, least) = nearest(pixel, &centres);
             let rivals = |other: &[f32; 3]| *other != centres[cluster] && distance(pixel, other) < least + MARGIN;
-            if n * iterations <= MAX_CLEAR_ASSIGNMENTS && centres.iter().any(rivals) {
+            if n.saturating_mul(iterations) <= MAX_CLEAR_ASSIGNMENTS && centres.iter().any(rivals) {
                 return Err(Refusal::TooClose);
             }
             *label = cluster as i32;

@@ -1,5 +1,7 @@
 //! The right answers: from a function in this folder, or from a serial kernel run on the simulator.
 
+use std::alloc::Layout;
+
 use super::manifest::Reference;
 use super::{Array, Arrays, Error, Lesson, Plan, Problem, Scalar};
 use crate::analysis::Recording;
@@ -91,7 +93,8 @@ impl Problem {
 
 /// Zeros to work in. Parameters set their number, so it is bounded like a buffer's.
 fn zeros<T: Scalar>(len: usize) -> Result<Vec<T>, String> {
-    if len <= 1 << 30 { Ok(vec![T::zeroed(); len]) } else { Err(format!("{len} elements are too many")) }
+    let fits = len <= 1 << 30 && Layout::array::<T>(len).is_ok();
+    if fits { Ok(vec![T::zeroed(); len]) } else { Err(format!("{len} elements are too many")) }
 }
 
 /// The largest cases take 2^32 of these. So it adds in four lanes, and walks by patterns, since the profile of

@@ -8,8 +8,8 @@ use super::{Answer, Array, Problem, squared_distance};
 
 pub(super) fn answer(problem: &Problem) -> Answer {
     let dims = problem.count("dims")?;
-    let queries = problem.input::<f32>("queries", problem.count("nq")? * dims)?;
-    let database = problem.input::<f32>("database", problem.count("nd")? * dims)?;
+    let queries = problem.input::<f32>("queries", problem.count("nq")?.saturating_mul(dims))?;
+    let database = problem.input::<f32>("database", problem.count("nd")?.saturating_mul(dims))?;
     let closest = |query: &[f32]| {
         let distances = (0..).zip(database.chunks(dims).map(|vector| squared_distance(query, vector)));
         distances.fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })

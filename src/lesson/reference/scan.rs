@@ -4,7 +4,7 @@ use super::{Answer, Array, Problem};
 
 pub(super) fn answer(problem: &Problem) -> Answer {
     let days = problem.count("days")?;
-    let mut balances = problem.input::<i32>("changes", problem.count("accounts")? * days)?.to_vec();
+    let mut balances = problem.input::<i32>("changes", problem.count("accounts")?.saturating_mul(days))?.to_vec();
     for account in balances.chunks_mut(days) {
         for day in 1..days {
             account[day] = account[day].wrapping_add(account[day - 1]);

@@ -10,7 +10,7 @@ use super::{Answer, Array, Problem, squared_distance, zeros};
 
 pub(super) fn answer(problem: &Problem) -> Answer {
     let (n, dims, k) = (problem.count("n")?, problem.count("dims")?, problem.count("k")?);
-    let (points, labels) = (problem.input::<f32>("points", n * dims)?, problem.indices("labels", n, k)?);
+    let (points, labels) = (problem.input::<f32>("points", n.saturating_mul(dims))?, problem.indices("labels", n, k)?);
     let mut sizes = zeros::<f64>(k)?;
     labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
     let score = |(index, point): (usize, &[f32])| {

@@ -4,7 +4,7 @@ use super::{Answer, Array, Problem};
 
 pub(super) fn answer(problem: &Problem) -> Answer {
     let cols = problem.count("cols")?;
-    let matrix = problem.input::<f32>("matrix", problem.count("rows")? * cols)?;
+    let matrix = problem.input::<f32>("matrix", problem.count("rows")?.saturating_mul(cols))?;
     let transposed: Vec<_> = (0..cols).flat_map(|col| matrix[col..].iter().step_by(cols).copied()).collect();
     Ok(vec![("transposed", Array::of(&transposed))])
 }

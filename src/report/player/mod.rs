@@ -18,12 +18,13 @@ pub use subject::Judged;
 
 use crate::finding::{Finding, Kind, Thread};
 use crate::lesson::{self, Problem};
+#[cfg(unix)]
 use crate::program::{self, Series};
 use crate::runner::Runner;
 use cast::Cast;
 use scene::Set;
 use script::{Scene, Tone, Version};
-use subject::{OfProgram, OfStage, Replay, Subject};
+use subject::{OfStage, Replay, Subject};
 
 /// The most schedules that a reader is offered, and how many are offered even if they tell the same story.
 const MOST_SCHEDULES: usize = 4;
@@ -51,6 +52,7 @@ pub enum Error {
     #[error(transparent)]
     Lesson(#[from] lesson::Error),
     /// The program cannot be run again.
+    #[cfg(unix)]
     #[error(transparent)]
     Program(#[from] program::Error),
     /// A wish names a cell that the threads never touch.
@@ -78,12 +80,13 @@ pub fn of_kernels(
 }
 
 /// The same for a whole program, which runs again for each trace.
+#[cfg(unix)]
 pub(crate) fn of_program(
     series: &mut Series<'_>,
     findings: &[Finding],
     source: &dyn Fn(&str) -> Option<String>,
 ) -> Result<Option<String>, Error> {
-    direct(&mut [OfProgram { series, findings, source }], &Wishes::default())
+    direct(&mut [subject::OfProgram { series, findings, source }], &Wishes::default())
 }
 
 /// Whether the player can follow a finding. A hang has no step at which it happens.

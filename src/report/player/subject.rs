@@ -8,6 +8,7 @@ use super::faults::cell_key;
 use crate::analysis::{Recording, Trace, TraceFilter};
 use crate::finding::Finding;
 use crate::lesson::{Arrays, Kernel, Problem, Stage};
+#[cfg(unix)]
 use crate::program::Series;
 use crate::runner::Runner;
 
@@ -97,12 +98,14 @@ impl Subject for OfStage<'_> {
     }
 }
 
+#[cfg(unix)]
 pub(super) struct OfProgram<'a, 'b> {
     pub series: &'a mut Series<'b>,
     pub findings: &'a [Finding],
     pub source: &'a dyn Fn(&str) -> Option<String>,
 }
 
+#[cfg(unix)]
 impl Subject for OfProgram<'_, '_> {
     const SEEDS: u64 = 3;
 

@@ -119,7 +119,9 @@ impl<'a> Linker<'a> {
 
 /// Gives a variable the next free bytes of an area that is `used` bytes long.
 pub(super) fn place(variable: &Variable, used: &mut usize) -> Range<usize> {
-    let start = used.next_multiple_of(variable.align as usize);
-    *used = start + variable.bytes.min(u32::MAX.into()) as usize;
+    // An area past its limit is refused later, so a huge size only has to stay huge, also in a 32-bit `usize`.
+    let huge = |bytes: u64| bytes.min(1 << 30) as usize;
+    let start = huge((*used as u64).next_multiple_of(variable.align.into()));
+    *used = huge((start as u64).saturating_add(variable.bytes));
     start..*used
 }

@@ -1,5 +1,8 @@
 //! A source with its PTX, ready to be judged. Committed PTX is used only while its stamp matches its source.
 
+#[cfg(unix)]
+mod compile;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -7,7 +10,6 @@ use super::manifest::Reference;
 use super::{Digest, Error, Lesson, REFERENCE, Stage};
 use crate::finding::{Finding, Kind};
 use crate::sim::Program;
-use crate::toolchain::{Cache, Choice, CompileError, Options, Source, Toolchain};
 
 /// A file of kernels: a stage's, or a learner's. It may be one that did not compile.
 #[derive(Clone, Debug)]
@@ -19,17 +21,6 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Compiles a source. One that nvcc rejects is still a kernel, whose verdict will be `faulted`.
-    pub fn compile(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, CompileError> {
-        match toolchain.compile(source, options) {
-            Ok(ptx) => Ok(Self::from_ptx(source.name(), source.text(), ptx)),
-            Err(CompileError::Rejected(findings)) => {
-                Ok(Self { file: source.name().into(), text: source.text(), ptx: String::new(), program: Err(findings) })
-            }
-            Err(other) => Err(other),
-        }
-    }
-
     /// Takes PTX that was compiled from `text` under the name `file`.
     pub fn from_ptx(file: &str, text: String, ptx: String) -> Self {
         let program = crate::ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
@@ -89,30 +80,18 @@ impl Lesson {
 
     pub(super) fn load_kernel(&self, stem: &str) -> Result<Kernel, Error> {
         let (file, text) = (self.path(stem, "cu"), self.read_source(stem)?);
-        if let Some(ptx) = self.stored_ptx(stem, &text)? {
-            return Ok(Kernel::from_ptx(&file, text, ptx));
+        match self.stored_ptx(stem, &text)? {
+            Some(ptx) => Ok(Kernel::from_ptx(&file, text, ptx)),
+            #[cfg(unix)]
+            None => compile::with_any_compiler(file, text),
+            #[cfg(not(unix))]
+            None => Err(Error::Invalid { file, message: "its PTX is out of date; run `warplings refresh`".into() }),
         }
-        let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
-        let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: file.clone(), source })?;
-        let kernel = Kernel::compile(&toolchain, &Source::new(&file, &*text), &Options::default());
-        kernel.map_err(|source| Error::Compile { file, text, source })
     }
 
     /// The sources whose PTX is missing or was made from another text.
     pub fn stale_sources(&self) -> Result<Vec<String>, Error> {
         Ok(self.stale_stems()?.into_iter().map(|stem| self.path(stem, "cu")).collect())
-    }
-
-    /// Compiles each stale source, stores its PTX beside it, and gives the paths written.
-    pub fn refresh_ptx(&self, toolchain: &Toolchain) -> Result<Vec<String>, Error> {
-        let refresh = |stem| {
-            let (file, text, path) = (self.path(stem, "cu"), self.read_source(stem)?, self.path(stem, "ptx"));
-            let stamp = stamp(&file, &text);
-            let ptx = toolchain.compile(&Source::new(&file, &*text), &Options::default());
-            let ptx = ptx.map_err(|source| Error::Compile { file, text, source })?;
-            self.files.write(&path, &(stamp + &ptx)).map(|()| path)
-        };
-        self.stale_stems()?.into_iter().map(refresh).collect()
     }
 
     fn stale_stems(&self) -> Result<Vec<&str>, Error> {
