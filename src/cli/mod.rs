@@ -30,7 +30,7 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use colored::Colorize;
 
 use exit::{Error, Exit};
@@ -101,7 +101,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse();
+    let Cli { global, command } = Cli::parse_from(run::mark_nvcc_flags(&Cli::command(), std::env::args_os().collect()));
     let outcome = match command {
         Command::List(args) => list::run(&args, &global),
         Command::Lesson(args) => lesson::run(&args, &global),

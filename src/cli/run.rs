@@ -22,7 +22,9 @@ use crate::finding::{Finding, Kind};
 use crate::program::{self, Ending, Program, Run, Series, Summary};
 use crate::report::{self, diagnostic};
 use crate::sim::Limits;
-use crate::toolchain::{CompileError, Options, Source};
+use crate::toolchain::{Argument, CompileError, Flags, Options, Source};
+
+const NVCC_FLAG: &str = "nvcc-flag";
 
 #[derive(clap::Args)]
 #[command(after_help = "The file's host code runs on this machine with your rights: run only programs that you trust.")]
@@ -36,6 +38,9 @@ pub(super) struct Args {
     /// Look for headers in this folder too
     #[arg(short = 'I', value_name = "DIR")]
     include_folders: Vec<PathBuf>,
+    /// The words that are meant for nvcc
+    #[arg(long = NVCC_FLAG, value_name = "FLAG", hide = true)]
+    nvcc_flags: Vec<OsString>,
     /// Run it under this many seeds, and say whether its output changed
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=100_000))]
     runs: u32,
@@ -83,7 +88,8 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     let options =
         Options { defines: args.defines.clone(), include_folders: args.include_folders.clone(), ..Options::default() };
     let source_text = |file: &str| source.text_of(file);
-    let program = match Program::build(&setup::toolchain()?, &source, &options) {
+    let flags = Flags::parse(args.nvcc_flags.clone()).map_err(Error::usage)?;
+    let program = match Program::build(&setup::toolchain()?.with_flags(flags), &source, &options) {
         Err(program::Error::Compile(CompileError::Rejected(findings))) => {
             let drawn: Vec<_> = findings.iter().map(|finding| diagnostic::render(finding, &source_text)).collect();
             eprint(&drawn.join("\n"));
@@ -114,6 +120,38 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
         (false, true) => Exit::NoVerdict,
         (false, false) => Exit::Success,
     })
+}
+
+/// Rewrites a `run` command line so that clap can read it: each word that is meant for nvcc, such as `-arch=sm_80`,
+/// becomes the value of a flag of ours.
+pub(super) fn mark_nvcc_flags(cli: &clap::Command, mut words: Vec<OsString>) -> Vec<OsString> {
+    let Some(start) = (1..words.len()).find(|&at| words[at - 1] != "--course" && !is_flag(&words[at])) else {
+        return words;
+    };
+    let Some(run) = cli.find_subcommand(&words[start]).filter(|command| command.get_name() == "run") else {
+        return words;
+    };
+    let is_ours = |word: &str| {
+        let name = word.split('=').next().and_then(|name| name.strip_prefix("--"));
+        let mut longs = run.get_arguments().chain(cli.get_arguments()).filter_map(clap::Arg::get_long);
+        ["-h", "--help"].contains(&word)
+            || word.starts_with("-D")
+            || word.starts_with("-I")
+            || longs.any(|long| Some(long) == name)
+    };
+    let mut is_value = false;
+    for word in words[start..].iter_mut().take_while(|word| *word != "--") {
+        let text = word.to_string_lossy().into_owned();
+        if is_value || is_flag(word) && !is_ours(&text) {
+            *word = format!("--{NVCC_FLAG}={text}").into();
+            is_value = !is_value && Argument::awaits_value(&text);
+        }
+    }
+    words
+}
+
+fn is_flag(word: &OsString) -> bool {
+    word.len() > 1 && word.as_encoded_bytes().starts_with(b"-")
 }
 
 /// The first Ctrl-C stops the program and keeps what has been found in it. The second ends us too.

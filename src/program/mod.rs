@@ -123,6 +123,8 @@ pub struct Program {
     syncs_grids: bool,
     /// As `cudaRuntimeGetVersion` gives it: 13020 for 13.2.
     cuda_version: i32,
+    /// The compute capability that it was compiled for: 80 for 8.0.
+    architecture: u32,
 }
 
 impl Program {
@@ -136,6 +138,7 @@ impl Program {
                 .zip([1000, 10])
                 .map(|(part, scale)| part.parse().unwrap_or(0) * scale)
                 .sum(),
+            architecture: toolchain.architecture().number,
             source: source.clone(),
             names: built.names,
             executable: nameless_executable(&built.executable).map_err(Error::Process)?,

@@ -137,7 +137,7 @@ impl Toolchain {
         let search: Vec<_> =
             search.map(|(_, folder)| (folder, Path::new(".").join(folder).canonicalize().ok())).collect();
         let request = (env!("CARGO_PKG_VERSION"), product, &source.name, &options.defines, search, options.confined);
-        let key = digest([self.identity.as_bytes(), format!("{request:?}").as_bytes(), &source.bytes]);
+        let key = digest([self.identity.as_bytes(), format!("{request:?}{:?}", self.flags).as_bytes(), &source.bytes]);
         if let Some(product) = self.cache.get(&key).and_then(fresh_product) {
             return Ok(product);
         }

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::digest;
 use super::install::pinned_nvcc;
-use super::{Cache, Error, process};
+use super::{Architecture, Cache, Error, Flags, process};
 
-/// What every compilation asks for: the oldest architecture that nvcc 13 knows, with source lines.
-pub(super) const FLAGS: [&str; 4] = ["-std=c++17", "-arch=compute_75", "-lineinfo", "-Wno-deprecated-gpu-targets"];
+/// What every compilation asks for: source lines, and no remarks about old architectures.
+pub(super) const FLAGS: [&str; 2] = ["-lineinfo", "-Wno-deprecated-gpu-targets"];
 const OLDEST_MAJOR: u32 = 12;
 const TRIAL: &str = "#include <cmath>\n__global__ void trial(float* x) { *x = sqrtf(*x); }\n";
 
@@ -35,6 +35,8 @@ pub struct Toolchain {
     /// Changes when nvcc or the host compiler does.
     pub(super) identity: String,
     pub(super) facts: Facts,
+    /// The user's own flags, for every compilation.
+    pub(super) flags: Flags,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,9 +51,8 @@ impl Toolchain {
     pub fn find(choice: Choice, cache: &Cache) -> Result<Self, Error> {
         let mut failure = Error::Missing;
         for nvcc in Self::candidates(choice, cache) {
-            let key = identity(&nvcc);
-            let known = cache.get(&key).and_then(|entry| serde_json::from_slice(&entry).ok());
-            match known.map(|facts| Self { nvcc: nvcc.clone(), cache: cache.clone(), identity: key, facts }) {
+            let known = cache.get(&identity(&nvcc)).and_then(|entry| serde_json::from_slice(&entry).ok());
+            match known.map(|facts| Self::new(nvcc.clone(), cache, facts)) {
                 Some(toolchain) => return Ok(toolchain),
                 None => match Self::probe(&nvcc, cache) {
                     Ok(toolchain) => return Ok(toolchain),
@@ -91,7 +92,7 @@ impl Toolchain {
         let broken = |reason: String| Error::Broken { nvcc: nvcc.to_owned(), reason };
         let nvcc = nvcc.canonicalize().map_err(|error| broken(error.to_string()))?;
         let facts = trial(&nvcc).map_err(|error| broken(error.to_string()))?;
-        let toolchain = Self { identity: identity(&nvcc), nvcc, cache: cache.clone(), facts };
+        let toolchain = Self::new(nvcc, cache, facts);
         if toolchain.major() < OLDEST_MAJOR {
             return Err(broken(format!(
                 "it is version {}, and {OLDEST_MAJOR}.0 is the oldest that will do",
@@ -100,6 +101,20 @@ impl Toolchain {
         }
         cache.put(&toolchain.identity, &serde_json::to_vec(&toolchain.facts).unwrap_or_default());
         Ok(toolchain)
+    }
+
+    fn new(nvcc: PathBuf, cache: &Cache, facts: Facts) -> Self {
+        Self { identity: identity(&nvcc), nvcc, cache: cache.clone(), facts, flags: Flags::default() }
+    }
+
+    /// The same compiler, which passes these flags to every compilation.
+    pub(crate) fn with_flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// What it compiles device code for.
+    pub(crate) fn architecture(&self) -> Architecture {
+        self.flags.architecture
     }
 
     /// The compiler's version, such as `13.2.86`.
@@ -140,7 +155,7 @@ fn trial(nvcc: &Path) -> Result<Facts, Box<dyn std::error::Error>> {
     let attempt = |flags: &[&str]| -> Result<String, Box<dyn std::error::Error>> {
         let mut command = Command::new(nvcc);
         clean_environment(&mut command);
-        command.args(FLAGS).args(flags).arg("trial.cu").current_dir(scratch.path());
+        command.args(FLAGS).arg(Architecture::default().flag()).args(flags).arg("trial.cu").current_dir(scratch.path());
         let done = process::run(command, scratch.path(), Duration::from_secs(120))?.ok_or("it did not finish")?;
         if done.status.success() { Ok(done.log) } else { Err(process::last_words(&done.log).into()) }
     };

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::find::{FLAGS, clean_environment};
 use super::names::{LIBRARY, Names, STEM};
-use super::{CompileError, Options, Source, Toolchain, confine, messages, process};
+use super::{Architecture, Argument, CompileError, Options, Source, Toolchain, confine, messages, process};
 
 pub(super) struct Job<'a> {
     toolchain: &'a Toolchain,
@@ -48,8 +48,22 @@ impl<'a> Job<'a> {
 
     /// Compiles the source, with these flags beside the usual ones.
     pub fn compile(&self, flags: &[&str]) -> Result<(), CompileError> {
+        let architecture = self.toolchain.architecture();
+        let done = self.compile_for(architecture, flags)?;
+        if done.status.success() {
+            return Ok(());
+        }
+        let error = messages::explain(&done.log, self.source, self.options, &self.names);
+        let compiles_for = |newer| self.compile_for(newer, flags).is_ok_and(|done| done.status.success());
+        Err(architecture.excuse(error, compiles_for))
+    }
+
+    fn compile_for(&self, architecture: Architecture, flags: &[&str]) -> Result<process::Finished, CompileError> {
         let mut nvcc = self.toolchain.command(self.scratch.path(), self.options);
-        nvcc.args(FLAGS).args(flags).args(["-Xcompiler", "@flags", "-MD", "-MF", "headers"]);
+        let own = &self.toolchain.flags;
+        nvcc.args(FLAGS).arg(architecture.flag()).args(own.values("std").next().is_none().then_some("-std=c++17"));
+        nvcc.args(own.arguments.iter().flat_map(Argument::words));
+        nvcc.args(flags).args(["-Xcompiler", "@flags", "-MD", "-MF", "headers"]);
         // Otherwise the names of `static` functions hold a hash of the scratch folder's path, and a random number.
         let origin = format!("--orig_src_path_name={STEM}.cu");
         nvcc.args(["-Xcicc", &origin.replace('=', ","), "-Xcudafe", &origin]);
@@ -64,10 +78,7 @@ impl<'a> Job<'a> {
         if self.options.confined {
             confine::verify(self.scratch.path(), done.status.success())?;
         }
-        if done.status.success() {
-            return Ok(());
-        }
-        Err(messages::explain(&done.log, self.source, self.options, &self.names))
+        Ok(done)
     }
 
     /// Links files that are in the scratch folder.

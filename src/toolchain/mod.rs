@@ -1,9 +1,11 @@
 //! Finds or installs nvcc, compiles CUDA C++ with it under limits, and caches the results.
 
+mod architecture;
 mod cache;
 mod compile;
 mod confine;
 mod find;
+mod flags;
 mod install;
 mod job;
 mod link;
@@ -15,10 +17,12 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use architecture::Architecture;
 pub use cache::Cache;
 pub(crate) use cache::digest;
 pub use compile::{Options, Source};
 pub use find::{Choice, Toolchain};
+pub(crate) use flags::{Argument, Flags};
 pub use install::{PINNED_VERSION, install};
 pub(crate) use link::Runtime;
 pub(crate) use names::Names;

@@ -21,7 +21,10 @@ fn each_in(folder: &str, judge: impl Fn(&Path) -> Result<(), String> + Sync) {
 /// How a program's run ended, and the errors that were found in it.
 fn run(program: &Path, flags: &[&str]) -> (Ended, Vec<Finding>) {
     let report = tempfile::NamedTempFile::new().unwrap();
-    let ended = finish(warplings().arg("run").arg(program).args(flags).arg("--report").arg(report.path()));
+    let text = fs::read_to_string(program).unwrap();
+    let own_flags = text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace);
+    let ended =
+        finish(warplings().arg("run").arg(program).args(own_flags).args(flags).arg("--report").arg(report.path()));
     let report: serde_json::Value = serde_json::from_reader(report).unwrap_or_default();
     let findings: Vec<Finding> = serde_json::from_value(report["findings"].clone()).unwrap_or_default();
     (ended, findings.into_iter().filter(Finding::is_error).collect())

@@ -291,3 +291,26 @@ fn the_devices_heap_has_the_size_that_the_program_sets() {
     );
     assert_eq!([folder.run(&[]).stdout, folder.run(&["--", "more"]).stdout], ["10 10 ", "11 11 "]);
 }
+
+#[test]
+fn the_device_has_the_architecture_that_the_program_was_compiled_for() {
+    let folder = Folder::with(
+        r#"#include <cstdio>
+        __global__ void show() {
+        #ifdef __CUDA_ARCH__
+            printf("%d ", __CUDA_ARCH__);
+        #endif
+        }
+        int main() {
+            cudaDeviceProp device;
+            cudaFuncAttributes kernel;
+            show<<<1, 1>>>();
+            cudaDeviceSynchronize(), cudaGetDeviceProperties(&device, 0), cudaFuncGetAttributes(&kernel, show);
+            printf("%d.%d %d", device.major, device.minor, kernel.ptxVersion);
+        }"#,
+    );
+    assert_eq!(folder.run(&[]).stdout, "800 8.0 80");
+    assert_eq!(folder.run(&["-arch", "sm_86", "-O3"]).stdout, "860 8.6 86");
+    assert_eq!(folder.run(&["-gencode=arch=compute_52,code=sm_52"]).stdout, "750 7.5 75");
+    folder.run(&["-arch=fast"]).assert_refused(2, &["fast"]);
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use warplings::finding::{Finding, Kind};
 use warplings::toolchain::{Cache, CompileError, Options, Source, Toolchain};
 
-use crate::common::{finish, toolchain, warplings};
+use crate::common::{ScratchCourse, assert_has, finish, toolchain, warplings};
 
 const KERNEL: &str = "__global__ void k(int* a) { atomicAdd(a, 1); }\n";
 
@@ -111,4 +111,29 @@ fn without_a_compiler_doctor_and_setup_say_what_to_do() {
     let (doctor, setup) = (bare("doctor"), bare("setup"));
     assert!(doctor.code == 3 && doctor.stdout.contains("warplings setup"), "{doctor:?}");
     assert!(setup.code == 2 && setup.stderr.contains("--yes"), "{setup:?}");
+}
+
+#[test]
+fn a_feature_of_a_newer_card_is_unsupported_and_a_slip_beside_it_is_not() {
+    let cluster =
+        "#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_cluster().sync(); }\n";
+    let finding = &rejected(compile(cluster, &Options::default()))[0];
+    assert_eq!((finding.kind, finding.locations[0].line), (Kind::Unsupported, 2));
+    assert!(finding.message.contains("this_cluster"), "{finding:?}");
+    assert_eq!(rejected(compile(&format!("{cluster}int x = y;"), &Options::default()))[0].kind, Kind::CompileError);
+}
+
+#[test]
+fn stored_ptx_is_for_a_t4_unless_it_needs_a_newer_card() {
+    toolchain();
+    let course = ScratchCourse::of("guard");
+    for (body, target) in [("*a = 1;", ".target sm_75"), ("*a = __reduce_add_sync(~0u, *a);", ".target sm_80")] {
+        let source = course.read("kernels/guard/buggy.cu");
+        course.write(
+            "kernels/guard/buggy.cu",
+            &format!("{source}__global__ void k{}(int* a) {{ {body} }}\n", body.len()),
+        );
+        assert_eq!(finish(course.warplings().arg("refresh")).code, 0);
+        assert_has(&course.read("kernels/guard/buggy.ptx"), &[target]);
+    }
 }

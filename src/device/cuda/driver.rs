@@ -49,7 +49,9 @@ impl Driver {
         let cuda_major = CudaApiVersion::get()?.major();
         // cust panics on a NUL. It has no name for the error of a version that is too new, so any error is retried.
         let ptx = ptx.replace('\0', "");
-        let (module, ptx) = load(ptx.clone()).or_else(|_| load(version::lowered(&ptx, cuda_major)))?;
+        let lowered = version::lowered(&ptx, cuda_major);
+        let oldest = version::for_oldest_card(&lowered);
+        let (module, ptx) = load(ptx).or_else(|_| load(lowered)).or_else(|_| load(oldest))?;
         Ok(Self { stream: Stream::new(StreamFlags::DEFAULT, None)?, ptx, module, allocations: Vec::new() })
     }
 

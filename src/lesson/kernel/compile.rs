@@ -24,6 +24,7 @@ impl Lesson {
             let (file, text, path) = (self.path(stem, "cu"), self.read_source(stem)?, self.path(stem, "ptx"));
             let stamp = stamp(&file, &text);
             let ptx = toolchain.compile(&Source::new(&file, &*text), &Options::default());
+            let ptx = ptx.and_then(|ptx| toolchain.for_oldest_card(ptx));
             let ptx = ptx.map_err(|source| Error::Compile { file, text, source })?;
             self.files.write(&path, &(stamp + &ptx)).map(|()| path)
         };

@@ -78,9 +78,9 @@ pub fn attribute(server: &mut Server<'_>, call: &Call) -> Answer {
         37 => 6016,      // memory bus, in bits
         38 => 60 << 20,  // L2 cache
         39 => THREADS_PER_PROCESSOR,
-        40 | 87 => 2, // copy engines; single to double precision ratio
-        75 => 7,      // compute capability, major
-        76 => 5,      // and minor
+        40 | 87 => 2,                           // copy engines; single to double precision ratio
+        75 => server.program.architecture / 10, // compute capability, major
+        76 => server.program.architecture % 10, // and minor
         81 => SHARED_BYTES_PER_PROCESSOR,
         97 => MAX_SHARED_BYTES,
         106 => BLOCKS_PER_PROCESSOR,

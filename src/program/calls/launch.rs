@@ -15,7 +15,6 @@ use crate::sim::{Dim3, Gpu, Halt, Launch, LaunchError, MAX_SHARED_BYTES, Signatu
 const MAX_DYNAMIC_SHARED_ATTRIBUTE: i32 = 8;
 /// PTX has no count of registers. This many never limits how many blocks fit.
 const REGISTERS: u32 = 32;
-const ARCHITECTURE: u32 = 75;
 
 pub struct Kernel {
     /// Its place among the program's kernels.
@@ -164,7 +163,8 @@ pub fn attributes(server: &mut Server<'_>, call: &Call) -> Answer {
     let kernel = Footprint::of(server, function)?;
     // `cudaFuncAttributes`: shared, constant and local bytes; then its `int`s, of which the carve-out is unset.
     let sizes = [kernel.static_shared.into(), 0, 0].map(u64::to_ne_bytes);
-    let numbers = [kernel.max_threads, REGISTERS, ARCHITECTURE, ARCHITECTURE, 0, kernel.max_dynamic_shared, u32::MAX];
+    let architecture = server.program.architecture;
+    let numbers = [kernel.max_threads, REGISTERS, architecture, architecture, 0, kernel.max_dynamic_shared, u32::MAX];
     server.write(out, &[sizes.as_flattened(), numbers.map(u32::to_ne_bytes).as_flattened()].concat())
 }
 
