@@ -15,6 +15,7 @@ mod limits;
 mod mishaps;
 mod mutation;
 mod races;
+mod released;
 mod run;
 mod solutions;
 mod stories;
