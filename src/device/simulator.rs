@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Buffer, Call, Device, Job};
+use super::{Buffer, Call, Device, Job, Step};
 use crate::analysis::{self, Action, Analysis, Profile, Recording, Trace, TraceFilter};
 use crate::finding::{self, Element, Finding, Kind, Location};
+use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program};
 
 /// What one run left behind.
@@ -41,7 +42,32 @@ pub(crate) fn simulate(
             (finding.launch, finding.threads) = (Some(store.launch), vec![store.thread]);
         }
     }
+    for finding in &mut run.findings {
+        if let Some(call) = launch_with_too_little_shared(program, job, finding) {
+            finding.help = Some(match call.shared_bytes {
+                0 => "this lesson's launch has no dynamic shared memory, so an `extern __shared__` array is empty: \
+                      remove `extern`, and give the array a fixed size"
+                    .into(),
+                bytes => format!(
+                    "this lesson's launch has {bytes} bytes of dynamic shared memory: check the index, or remove \
+                     `extern` and give the array a fixed size"
+                ),
+            });
+        }
+    }
     run
+}
+
+/// The launch in which a finding runs past the end of an `extern __shared__` array. The usual advice is to change that
+/// launch, which a learner cannot do.
+fn launch_with_too_little_shared<'a>(program: &Program, job: &'a Job, finding: &Finding) -> Option<&'a Call> {
+    let address = finding.element.as_ref().filter(|_| finding.kind == Kind::OutOfBounds)?.address;
+    let Zone::Shared(array) = address::zone(address) else { return None };
+    let mut calls = job.steps.iter().filter_map(|step| if let Step::Launch(call) = step { Some(call) } else { None });
+    let call = calls.nth(finding.launch? as usize)?;
+    let kernel = program.kernel(program.kernels().iter().position(|kernel| kernel.symbol == call.kernel)?);
+    let is_dynamic = kernel.as_ref().ok()?.shared_arrays.get(array)?.bytes.is_none();
+    (is_dynamic && address >= address::SHARED + address::shared_array(array)).then_some(call)
 }
 
 fn run_once(

@@ -4,9 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use warplings::lesson::Lesson;
+use warplings::lesson::{Course, Lesson};
 
-use crate::common::{Ended, checkout, files_in, finish, toolchain, warplings};
+use crate::common::{Ended, assert_has, checkout, files_in, finish, toolchain, warplings};
 use crate::lessons::for_every_lesson;
 
 fn kernels(folder: &str, lesson: &Lesson) -> Vec<PathBuf> {
@@ -29,6 +29,28 @@ fn every_lesson_has_a_solution_that_is_built_differently_and_passes() {
         let failed = files.iter().map(|file| check(lesson, file, "text")).filter(|ended| ended.code != 0);
         failed.map(|ended| ended.stdout + &ended.stderr).collect()
     });
+}
+
+#[test]
+fn advice_on_dynamic_shared_memory_never_asks_to_change_the_lessons_launch() {
+    let course = Course::built_in().unwrap();
+    let check = |lesson: &str, from: &str, to: &str| {
+        let fixed = fs::read_to_string(checkout(&format!("kernels/{lesson}/fixed.cu"))).unwrap();
+        assert!(fixed.contains(from));
+        let file = tempfile::Builder::new().suffix(".cu").tempfile().unwrap();
+        fs::write(&file, fixed.replacen(from, to, 1)).unwrap();
+        let report = check(&course.lesson(lesson).unwrap(), file.path(), "json").json();
+        let findings = report["results"][0]["findings"].as_array().unwrap();
+        findings.iter().find(|finding| finding["kind"] == "out-of-bounds").unwrap()["help"].to_string()
+    };
+    assert_has(
+        &check("max", "__shared__ int of_thread[256]", "extern __shared__ int of_thread[]"),
+        &["has no dynamic shared memory", "a fixed size"],
+    );
+    assert_has(
+        &check("reduce", "sums[t] = mine", "sums[2 * t] = mine"),
+        &["bytes of dynamic shared memory", "check the index"],
+    );
 }
 
 #[test]
