@@ -9,6 +9,7 @@ use crate::lesson::{self, Course, FIXED, Kernel, Lesson, Problem, Verdict};
 use crate::report::diagnostic;
 use crate::runner::{CaseResult, Options, Runner, StageResult};
 use crate::toolchain::digest;
+use crate::workbook::second_round;
 
 /// How many findings a mark keeps, and how much of a line of source.
 const MOST_FINDINGS: usize = 5;
@@ -69,7 +70,7 @@ impl<'a> Rubric<'a> {
     }
 
     pub fn mark(&self, kernel: &Kernel) -> Result<Mark, lesson::Error> {
-        let result = self.secret.judge(kernel)?;
+        let result = self.judge(kernel)?;
         let (verdict, why) =
             (result.summary.verdict, result.worst_case().filter(|case| !passed(case)).map(points::why));
         let findings = result.summary.findings.iter().take(MOST_FINDINGS).map(|found| show(found, kernel)).collect();
@@ -87,6 +88,16 @@ impl<'a> Rubric<'a> {
         let flags = Vec::from_iter(copied.map(|(path, _)| format!("it is {path} but for names, comments and spacing")));
         let score = Some(parts.iter().map(|part| part.score).sum());
         Ok(Mark { score, verdict: Some(verdict), reason, faults, flags, parts, findings, ..self.blank() })
+    }
+
+    /// The secret inputs run under the schedules of `check`'s first round. A kernel that passes then meets its second.
+    fn judge(&self, kernel: &Kernel) -> Result<StageResult, lesson::Error> {
+        let first = self.secret.judge(kernel)?;
+        if first.summary.verdict != Verdict::Correct {
+            return Ok(first);
+        }
+        let second = Runner::new(self.secret.lesson(), second_round(kernel))?.judge(kernel)?;
+        Ok(if second.summary.verdict == Verdict::Correct { first } else { second })
     }
 
     fn forfeit<'r>(&self, kernel: &Kernel, result: &'r StageResult) -> Result<Option<Forfeit<'r>>, lesson::Error> {

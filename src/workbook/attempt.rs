@@ -45,8 +45,7 @@ impl Attempt {
         if !first.passed() {
             return Ok(first);
         }
-        let seed = PUBLIC_SEED + 1 + code_digest(first.kernel.ptx()).below(SEEDS);
-        let options = Options { seed, input_seed: seed, ..first.options.clone() };
+        let options = Options { profile: first.options.profile, ..second_round(&first.kernel) };
         let runner = match Runner::new(lesson, options.clone()) {
             Err(lesson::Error::Withheld { .. }) => return Ok(Self { scope: Scope::Public, ..first }),
             other => other?,
@@ -64,6 +63,12 @@ impl Attempt {
     pub fn passed(&self) -> bool {
         matches!(self.scope, Scope::Whole | Scope::Public) && self.verdict() == Verdict::Correct
     }
+}
+
+/// The inputs and the schedules of a kernel's second round.
+pub(crate) fn second_round(kernel: &Kernel) -> Options {
+    let seed = PUBLIC_SEED + 1 + code_digest(kernel.ptx()).below(SEEDS);
+    Options { seed, input_seed: seed, ..Options::default() }
 }
 
 /// Leaves out source positions, so that moving the file or editing a comment is not another throw of the dice.

@@ -20,7 +20,7 @@ pub(crate) mod view;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use attempt::Attempt;
+pub(crate) use attempt::{Attempt, second_round};
 pub(crate) use error::Error;
 pub(crate) use exercises::State;
 pub(crate) use progress::Progress;

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use super::{Desk, SEED, assert_mark, good, racy, scores};
+use super::{Desk, SEED, assert_mark, good, items, mark, racy, scores};
 use crate::common::{assert_has, finish, toolchain};
 
 #[test]
@@ -19,6 +19,35 @@ fn a_seed_is_kept_until_the_submissions_change() {
     let first = seed(" ");
     assert_eq!(seed(" "), first);
     assert!(![0, first].contains(&seed("  ")));
+}
+
+#[test]
+fn a_kernel_that_fails_only_under_the_later_schedules_of_check_loses_points() {
+    let desk = Desk::new();
+    desk.course.write(
+        "lessons/histogram/lesson.toml",
+        &desk.course.read("lessons/histogram/lesson.toml").replace("params = { n =", "runs = 1, params = { n ="),
+    );
+    // It has no race, and is right only while blocks start in order, as they do at seed 0.
+    let by_ticket = "__device__ int tickets;
+        __global__ void histogram(const int* values, int n, int* partial, int bins) {
+            __shared__ int row;
+            if (threadIdx.x == 0) row = atomicAdd(&tickets, 1);
+            __syncthreads();
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i < n) atomicAdd(partial + row * bins + values[i], 1);
+        }";
+    desk.put("ada.cu", by_ticket);
+    let check = |flags: &[&str]| {
+        finish(desk.command(&["check", "histogram", "ada.cu", "--course"]).arg(desk.course.path("")).args(flags))
+    };
+    assert_eq!(check(&["--input-seed", SEED]).code, 0);
+    let failed = check(&[]);
+    assert_eq!(failed.code, 1, "{failed:?}");
+
+    let grades = desk.grades("ada.cu");
+    let lost = items(&mark(&grades, "ada")["parts"]).iter().find(|part| part["score"] == 0).expect("a case is lost");
+    assert_has(&failed.stdout, &[lost["replay_flags"].as_str().unwrap()]);
 }
 
 #[test]
