@@ -16,7 +16,7 @@ pub(super) struct Profiler {
     launches: Vec<Work>,
     /// For each operation of the running kernel.
     ops: Vec<Counters>,
-    /// For each seat and thread, its bytes of global and of shared memory.
+    /// For each resident block and thread, its bytes of global and of shared memory.
     traffic: Vec<Vec<[u64; 2]>>,
 }
 
@@ -41,9 +41,9 @@ impl Profiler {
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
-        self.traffic.resize(self.traffic.len().max(block.seat + 1), Vec::new());
-        self.traffic[block.seat].clear();
-        self.traffic[block.seat].resize(scene.launch.block.count() as usize, [0; 2]);
+        self.traffic.resize(self.traffic.len().max(block.resident + 1), Vec::new());
+        self.traffic[block.resident].clear();
+        self.traffic[block.resident].resize(scene.launch.block.count() as usize, [0; 2]);
     }
 
     pub fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {
@@ -61,12 +61,12 @@ impl Profiler {
     }
 
     pub fn access(&mut self, access: &Access<'_>) {
-        let Access { party, op, region, addresses, .. } = *access;
-        let (counters, Some(work)) = (&mut self.ops[party.pc as usize], self.launches.last_mut()) else { return };
-        let (lanes, bytes) = (u64::from(party.lanes.count()), u64::from(op.bytes()));
+        let Access { subwarp, op, region, addresses, .. } = *access;
+        let (counters, Some(work)) = (&mut self.ops[subwarp.pc as usize], self.launches.last_mut()) else { return };
+        let (lanes, bytes) = (u64::from(subwarp.lanes.count()), u64::from(op.bytes()));
         let (space, requests, atomics, total, busiest) = match region {
             Region::Global => {
-                counters.global_sectors += distinct(addresses, party.lanes, SECTOR_BYTES).count() as u64;
+                counters.global_sectors += distinct(addresses, subwarp.lanes, SECTOR_BYTES).count() as u64;
                 (
                     0,
                     &mut counters.global_requests,
@@ -90,14 +90,14 @@ impl Profiler {
         };
         *requests += u64::from(!access.continued);
         *total += lanes * bytes;
-        for lane in party.lanes {
-            let own = &mut self.traffic[party.block.seat][party.thread(lane).thread as usize][space];
+        for lane in subwarp.lanes {
+            let own = &mut self.traffic[subwarp.block.resident][subwarp.thread(lane).thread as usize][space];
             *own += bytes;
             *busiest = (*own).max(*busiest);
         }
         if matches!(op.effect, Effect::Update(_)) {
             *atomics += lanes;
-            counters.atomic_collisions += lanes - distinct(addresses, party.lanes, 1).count() as u64;
+            counters.atomic_collisions += lanes - distinct(addresses, subwarp.lanes, 1).count() as u64;
         }
     }
 }
@@ -114,20 +114,20 @@ fn distinct(addresses: &Row, lanes: LaneMask, unit: u64) -> impl Iterator<Item =
 /// A load takes twice as many lanes at once where each agrees with its neighbour, or each with the next but one.
 /// Lanes that load or store one word share a pass; lanes that update it atomically do not.
 fn bank_conflicts(access: &Access<'_>) -> u64 {
-    let Access { party, op, addresses, .. } = *access;
+    let Access { subwarp, op, addresses, .. } = *access;
     let unit = u64::from(op.bytes()).clamp(4, 16);
     let agree = |flip: u32| {
         let partner = |lane: Lane| Lane::new(lane.index() as u32 ^ flip);
-        party
+        subwarp
             .lanes
             .into_iter()
-            .all(|lane| !party.lanes.has(partner(lane)) || addresses[lane] == addresses[partner(lane)])
+            .all(|lane| !subwarp.lanes.has(partner(lane)) || addresses[lane] == addresses[partner(lane)])
     };
     let columns = 4 * BANKS / unit;
     let group = (columns << u32::from(unit > 4 && !op.writes() && (agree(1) || agree(2)))) as u32;
     let conflicts_from = |first: u32| {
         let mut words = [0u64; BANKS as usize];
-        let lanes = party.lanes & (LaneMask::below(first + group) - LaneMask::below(first));
+        let lanes = subwarp.lanes & (LaneMask::below(first + group) - LaneMask::below(first));
         let count = |word: u64| words[(word % columns) as usize] += 1;
         match op.effect {
             Effect::Update(_) => lanes.into_iter().map(|lane| addresses[lane] / unit).for_each(count),

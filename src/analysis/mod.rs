@@ -25,7 +25,7 @@ pub use undefined::undefined_in;
 use crate::finding::Finding;
 use crate::sim::kernel::Scope;
 use crate::sim::observer::{
-    Access, BlockAt, Events, Fault, Interest, OpTally, Party, Scene, Trouble, Unpublished, Value,
+    Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Trouble, Unpublished, Value,
 };
 use crate::sim::{Observer, Program, Unsupported};
 
@@ -86,9 +86,9 @@ impl Analysis {
         }
     }
 
-    fn passed(&mut self, scene: &Scene<'_>, parties: &[Party], action: Action) {
+    fn passed(&mut self, scene: &Scene<'_>, subwarps: &[Subwarp], action: Action) {
         if let Some(recorder) = self.recorder.as_mut().filter(|recorder| recorder.wants(self.launch)) {
-            recorder.passed(scene, self.launch, parties, action);
+            recorder.passed(scene, self.launch, subwarps, action);
         }
     }
 }
@@ -148,25 +148,25 @@ impl Events for Analysis {
         }
     }
 
-    fn fence(&mut self, scene: &Scene<'_>, party: Party, scope: Scope) {
+    fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope) {
         if scene.kernel.has_fences {
-            self.races.fence(party, scope);
+            self.races.fence(subwarp, scope);
         }
-        self.passed(scene, &[party], Action::Fence);
+        self.passed(scene, &[subwarp], Action::Fence);
     }
 
-    fn warp_synced(&mut self, scene: &Scene<'_>, parties: &[Party]) {
-        self.races.warp_synced(parties);
-        self.passed(scene, parties, Action::SyncWarp);
+    fn warp_synced(&mut self, scene: &Scene<'_>, subwarps: &[Subwarp]) {
+        self.races.warp_synced(subwarps);
+        self.passed(scene, subwarps, Action::SyncWarp);
     }
 
-    fn arrived(&mut self, party: Party, barrier: usize) {
-        self.races.arrived(party, barrier);
+    fn arrived(&mut self, subwarp: Subwarp, barrier: usize) {
+        self.races.arrived(subwarp, barrier);
     }
 
-    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, parties: &[Party], barrier: Option<usize>) {
-        self.races.barrier_passed(block, parties, barrier);
-        self.passed(scene, parties, Action::Barrier);
+    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>) {
+        self.races.barrier_passed(block, subwarps, barrier);
+        self.passed(scene, subwarps, Action::Barrier);
     }
 
     fn fault(&mut self, scene: &Scene<'_>, fault: &Fault) {

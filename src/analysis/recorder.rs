@@ -4,7 +4,7 @@ use super::naming::{self, Array};
 use super::trace::{Action, Event, Touch, Trace, TraceFilter};
 use crate::sim::address::{self, Zone};
 use crate::sim::kernel::Effect;
-use crate::sim::observer::{Party, Region, Scene, Value, Witness};
+use crate::sim::observer::{Region, Scene, Subwarp, Value, Witness};
 
 pub(super) struct Recorder {
     filter: TraceFilter,
@@ -49,10 +49,10 @@ impl Recorder {
     }
 
     /// Threads have passed a barrier, a `__syncwarp` or a fence.
-    pub fn passed(&mut self, scene: &Scene<'_>, launch: u32, parties: &[Party], action: Action) {
-        for party in parties {
-            for lane in party.lanes {
-                self.record(scene, launch, party.witness_in(lane), action);
+    pub fn passed(&mut self, scene: &Scene<'_>, launch: u32, subwarps: &[Subwarp], action: Action) {
+        for subwarp in subwarps {
+            for lane in subwarp.lanes {
+                self.record(scene, launch, subwarp.witness_in(lane), action);
             }
         }
     }

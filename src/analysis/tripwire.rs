@@ -18,7 +18,7 @@ impl Tripwire {
 
     pub(super) fn access(&mut self, access: &Access<'_>) {
         let covers = |lane| self.address.wrapping_sub(access.addresses[lane]) < access.op.bytes().into();
-        if access.party.lanes.into_iter().any(covers) {
+        if access.subwarp.lanes.into_iter().any(covers) {
             self.written |= access.op.writes();
             self.read |= !access.op.writes() && access.op.strength == Strength::Plain;
         }

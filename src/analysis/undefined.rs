@@ -3,14 +3,14 @@
 use super::naming::{self, Array};
 use crate::finding::{Element, Finding, Kind};
 use crate::sim::address::{self, Zone};
-use crate::sim::bytes::{Cause, Origin};
+use crate::sim::bytes::{Origin, Reason};
 use crate::sim::observer::{Scene, Usage, Witness};
 use crate::sim::{Address, Gpu, Memory, Program};
 
 /// An `uninitialized` error if a range of global memory holds a value that nobody wrote. It points at the read
 /// that the value was copied from, and has no location where the range was simply never written.
 pub fn undefined_in(gpu: &Gpu, start: Address, bytes: u64) -> Option<Finding> {
-    let unreported = |(_, origin): &(u64, Option<Origin>)| origin.is_none_or(|origin| origin.cause != Cause::Reported);
+    let unreported = |(_, origin): &(u64, Option<Origin>)| origin.is_none_or(|origin| origin.cause != Reason::Reported);
     let mut poisoned = gpu.memory.poisoned(start, bytes).filter(unreported);
     let (address, origin) = poisoned.next()?;
     let array = Array::near(&gpu.memory, None, address, 1)?;
@@ -48,7 +48,7 @@ pub(super) fn used(scene: &Scene<'_>, who: Witness, origin: Origin, usage: Usage
 fn source(program: &Program, memory: &Memory, origin: Origin) -> Finding {
     let kernel = program.kernel(origin.kernel as usize).as_ref().ok();
     let (mut finding, label) = match origin.cause {
-        Cause::Unpublished { address, bytes, written } => {
+        Reason::Unpublished { address, bytes, written } => {
             let element = Array::near(memory, kernel, address, bytes.into()).map(|array| array.element(address));
             let write =
                 kernel.and_then(|kernel| naming::location(program, kernel.ops[written as usize].at, "its first write"));
@@ -57,16 +57,16 @@ fn source(program: &Program, memory: &Memory, origin: Origin) -> Finding {
                 "another thread reads it".to_owned(),
             )
         }
-        Cause::Memory { address, bytes } => {
+        Reason::Memory { address, bytes } => {
             let element = Array::near(memory, kernel, address, bytes.into()).map(|array| array.element(address));
             (unwritten(element, address::zone(address)), "this reads a value that nobody wrote".to_owned())
         }
-        Cause::AbsentLane(lane) => {
+        Reason::AbsentLane(lane) => {
             let finding = Finding::error(Kind::WarpSync, "a shuffle takes its value from a lane that took no part")
                 .help("let every lane call the shuffle, those with no data bringing a neutral value such as 0");
             (finding, format!("lane {lane} is not here, so what comes from it is undefined"))
         }
-        Cause::Variable | Cause::Reported => {
+        Reason::Variable | Reason::Reported => {
             let finding = Finding::error(Kind::Uninitialized, "a variable is used before it is given a value")
                 .help("give the variable a value where it is declared");
             (finding, "on some path, nothing has set this".to_owned())

@@ -11,7 +11,7 @@ use crate::ptx::SourceLine;
 
 /// Why a value is poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub(crate) enum Reason {
     /// It was read from memory that nobody had written.
     Memory { address: u64, bytes: u8 },
     /// It was read from memory whose only write, at `written`, was not ordered before the read.
@@ -27,7 +27,7 @@ pub(crate) enum Cause {
 /// Where poison entered a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Origin {
-    pub cause: Cause,
+    pub cause: Reason,
     pub at: Option<SourceLine>,
     /// The index of the kernel, which knows the names of its shared arrays.
     pub kernel: u32,
@@ -36,7 +36,7 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    pub const REPORTED: Self = Self { cause: Cause::Reported, at: None, kernel: 0, computed: false };
+    pub const REPORTED: Self = Self { cause: Reason::Reported, at: None, kernel: 0, computed: false };
 }
 
 /// The poisoned bits of a value.

@@ -76,8 +76,8 @@ impl Gpu {
         let threads = launch.grid.count().saturating_mul(launch.block.count().next_power_of_two().max(32));
         let refusal = match program.kernel(index) {
             Ok(kernel) if threads <= MAX_LAUNCH_THREADS => {
-                let job = exec::Job { program, kernel, kernel_index: index, launch, workspace };
-                return exec::run(job, &mut self.device, &mut self.memory, observer);
+                let dispatch = exec::Dispatch { program, kernel, kernel_index: index, launch, workspace };
+                return exec::run(dispatch, &mut self.device, &mut self.memory, observer);
             }
             Ok(_) => &Unsupported { what: "a launch of more than 2^32 threads".to_owned(), at: None },
             Err(why) => why,

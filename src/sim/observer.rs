@@ -18,19 +18,19 @@ pub(crate) trait Events {
     fn launch_started(&mut self, scene: &Scene<'_>);
     /// With how often each operation ran, if the observer is interested.
     fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]);
-    /// A block has taken this seat, and any block that had it before is finished.
+    /// A block has started, and any block that had its `resident` index before is finished.
     fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt);
     /// Lanes of a warp have touched one stretch of memory.
     fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished>;
     /// One lane's part in the access that follows, if the observer is interested.
     fn value(&mut self, scene: &Scene<'_>, value: &Value);
-    fn fence(&mut self, scene: &Scene<'_>, party: Party, scope: Scope);
+    fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope);
     /// Lanes of one warp have met at a `__syncwarp`.
-    fn warp_synced(&mut self, scene: &Scene<'_>, parties: &[Party]);
+    fn warp_synced(&mut self, scene: &Scene<'_>, subwarps: &[Subwarp]);
     /// Threads have come to a numbered barrier that only part of the block uses.
-    fn arrived(&mut self, party: Party, barrier: usize);
+    fn arrived(&mut self, subwarp: Subwarp, barrier: usize);
     /// Threads leave a barrier: a numbered one, or with `None` one of the whole block.
-    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, parties: &[Party], barrier: Option<usize>);
+    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>);
     fn fault(&mut self, scene: &Scene<'_>, fault: &Fault);
 }
 
@@ -63,23 +63,23 @@ pub(crate) struct OpTally {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct BlockId(pub u32);
 
-/// A running block, and which of the few seats for running blocks it has.
+/// A running block, and its index among the few that are resident at once.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct BlockAt {
     pub id: BlockId,
-    pub seat: usize,
+    pub resident: usize,
 }
 
 /// Lanes of one warp at one instruction.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Party {
+pub(crate) struct Subwarp {
     pub block: BlockAt,
     pub warp: u32,
     pub lanes: LaneMask,
     pub pc: Pc,
 }
 
-impl Party {
+impl Subwarp {
     pub fn thread(&self, lane: Lane) -> Thread {
         Thread { block: self.block.id.0, thread: self.warp * LANES as u32 + lane.index() as u32 }
     }
@@ -104,7 +104,7 @@ pub(crate) enum Region {
 }
 
 pub(crate) struct Access<'a> {
-    pub party: Party,
+    pub subwarp: Subwarp,
     pub op: &'a MemoryOp,
     pub region: Region,
     /// Generic addresses.

@@ -23,16 +23,16 @@ impl FirstWrites {
         if self.0.is_empty() && access.initialised.is_empty() {
             return None;
         }
-        let Access { party, op, .. } = *access;
+        let Access { subwarp, op, .. } = *access;
         let mut unpublished = None;
-        for lane in party.lanes.in_order(access.order) {
+        for lane in subwarp.lanes.in_order(access.order) {
             let (time, warp, lanes) = (view.moment.now, view.moment.warp, Spread::single(lane));
-            let new = Record { bytes: 1, time, warp, pc: party.pc, class: Class::Write, lanes };
+            let new = Record { bytes: 1, time, warp, pc: subwarp.pc, class: Class::Write, lanes };
             for component in 0..op.components {
                 let address = access.addresses[lane] + u64::from(component * op.ty.bytes());
                 let first = if op.writes() { self.0.remove(&address) } else { self.0.get(&address).copied() };
                 match first {
-                    Some(first) if op.observed && view.loose(&first, &new, address).unordered != 0 => {
+                    Some(first) if op.observed && view.unordered(&first, &new, address).unordered != 0 => {
                         let none = Unpublished { lanes: LaneMask::NONE, written: first.pc };
                         unpublished.get_or_insert(none).lanes |= LaneMask::only(lane);
                     }

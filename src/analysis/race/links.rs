@@ -32,9 +32,9 @@ impl Scoped {
     }
 }
 
-/// One thread's ties to others. Barriers pool all three, since the textbook lets one thread fence and another signal.
+/// What one thread knows of others. Barriers pool all three, since the textbook lets one thread fence and another signal.
 #[derive(Clone, Default)]
-pub(super) struct Links {
+pub(super) struct ThreadClocks {
     /// What is ordered before it.
     pub known: Clock,
     /// What its atomic reads have found released. Its next fence makes that known.
@@ -43,7 +43,7 @@ pub(super) struct Links {
     pub fenced: Scoped,
 }
 
-impl Links {
+impl ThreadClocks {
     pub fn join(&mut self, other: &Self) {
         self.known.join(&other.known);
         self.seen.join(&other.seen);

@@ -6,14 +6,14 @@
 //!
 //! It never reports two accesses that are ordered. It sees only the paths that this run took and the order in which
 //! this run's locks were taken. Of many threads that touch one byte alike and unordered it remembers a few (see
-//! [`line`]), which can hide a race only where fences, partial `__syncwarp`s or numbered barriers order just those few.
+//! [`chunk`]), which can hide a race only where fences, partial `__syncwarp`s or numbered barriers order just those few.
 //! And two atomics whose scopes do not match go unreported if a third, which matches both, has replaced the first.
 
 mod advice;
+mod chunk;
 mod class;
 mod clock;
 mod first_writes;
-mod line;
 mod links;
 mod order;
 mod record;
@@ -21,13 +21,13 @@ mod report;
 mod shadow;
 mod timeline;
 
+use chunk::{Clash, MAX_PEERS};
 use class::Class;
 use clock::{Clock, Key};
 use first_writes::FirstWrites;
-use line::{Clash, MAX_PEERS};
 use links::Released;
 use order::{Moment, Numbering, View};
-use record::{LINE_BYTES, Offsets};
+use record::{CHUNK_BYTES, Offsets};
 use report::Reports;
 use shadow::{Context, Shadow, Visit};
 use timeline::Timeline;
@@ -35,7 +35,7 @@ use timeline::Timeline;
 use crate::finding::Finding;
 use crate::sim::kernel::{Scope, Strength};
 use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
-use crate::sim::observer::{Access, BlockAt, Party, Region, Scene, Unpublished};
+use crate::sim::observer::{Access, BlockAt, Region, Scene, Subwarp, Unpublished};
 
 /// How many harmless accesses may wait unchecked: a few megabytes for the launch, and less for each block.
 const GLOBAL_LIST: usize = 1 << 14;
@@ -48,13 +48,13 @@ pub(super) struct Races {
     global: Shadow,
     released: Released,
     first_writes: FirstWrites,
-    seats: Vec<Seat>,
+    residents: Vec<ResidentBlock>,
     clashes: Vec<Clash>,
     reports: Reports,
 }
 
 #[derive(Default)]
-struct Seat {
+struct ResidentBlock {
     timeline: Timeline,
     shared: Shadow,
     released: Released,
@@ -80,18 +80,18 @@ impl Races {
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
-        if self.seats.len() <= block.seat {
-            self.seats.resize_with(block.seat + 1, Seat::default);
+        if self.residents.len() <= block.resident {
+            self.residents.resize_with(block.resident + 1, ResidentBlock::default);
         }
-        let seat = &mut self.seats[block.seat];
-        seat.timeline.start(block.id.0, self.numbering.first_warp(block.id.0), scene.launch.block.count() as u32);
-        seat.shared.clear();
-        seat.released.clear();
+        let resident = &mut self.residents[block.resident];
+        resident.timeline.start(block.id.0, self.numbering.first_warp(block.id.0), scene.launch.block.count() as u32);
+        resident.shared.clear();
+        resident.released.clear();
     }
 
     pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished> {
-        let Access { party, op, region, .. } = *access;
-        let Seat { timeline, shared, .. } = &mut self.seats[party.block.seat];
+        let Access { subwarp, op, region, .. } = *access;
+        let ResidentBlock { timeline, shared, .. } = &mut self.residents[subwarp.block.resident];
         let (shadow, list_limit) = match region {
             Region::Global => (&mut self.global, GLOBAL_LIST),
             Region::Shared => (shared, SHARED_LIST),
@@ -102,19 +102,19 @@ impl Races {
             // Whoever observes an atomic must not take the thread's next one for seen too.
             timeline.tick();
         }
-        let moment = Moment::of(timeline, party.warp);
-        let base = access.base - access.base % u64::from(LINE_BYTES);
+        let moment = Moment::of(timeline, subwarp.warp);
+        let base = access.base - access.base % u64::from(CHUNK_BYTES);
         let visit = Visit {
             offsets: offsets_from(base, access.addresses),
             moment,
-            pc: party.pc,
-            lanes: party.lanes,
+            pc: subwarp.pc,
+            lanes: subwarp.lanes,
             order: access.order,
             class,
             size: op.bytes() as u8,
             observes: op.observed && class.is_atomic(),
         };
-        let is_fine = timeline.ties.is_some() || timeline.warps[party.warp as usize].lanes.is_some();
+        let is_fine = timeline.clocks.is_some() || timeline.warps[subwarp.warp as usize].lanes.is_some();
         let view = View { numbering: self.numbering, moment, finer: is_fine.then_some(timeline) };
         let peers = if scene.kernel.has_fine_ordering { MAX_PEERS } else { 2 };
         shadow.visit(&visit, &Context { base, view, changed: &access.changed, peers }, list_limit, &mut self.clashes);
@@ -122,16 +122,16 @@ impl Races {
         let unpublished = if is_signal { self.first_writes.access(access, &view) } else { None };
 
         if !self.clashes.is_empty() {
-            self.settle(scene, party);
+            self.settle(scene, subwarp);
         }
         if scene.kernel.has_fences && op.strength != Strength::Plain {
-            let Seat { timeline, released, .. } = &mut self.seats[party.block.seat];
+            let ResidentBlock { timeline, released, .. } = &mut self.residents[subwarp.block.resident];
             timeline.hand_over(access, if region == Region::Global { &mut self.released } else { released });
         }
         unpublished
     }
 
-    fn settle(&mut self, scene: &Scene<'_>, party: Party) {
+    fn settle(&mut self, scene: &Scene<'_>, subwarp: Subwarp) {
         for clash in self.clashes.drain(..) {
             if let Some(hazard) = clash.hazard {
                 self.reports.add(scene, self.numbering, &clash, hazard);
@@ -140,34 +140,34 @@ impl Races {
             for (bytes, theirs, ours) in clash.old.meetings(&clash.new, clash.bytes) {
                 let mut times = [0; LANES];
                 times[theirs.index()] = clash.old.time.saturating_add(1);
-                let key = Key::Atomics(clash.old.warp, clash.line + u64::from(bytes.trailing_zeros()));
-                self.seats[party.block.seat].timeline.observe(party.warp, ours, &Clock::of(key, times));
+                let key = Key::Atomics(clash.old.warp, clash.chunk + u64::from(bytes.trailing_zeros()));
+                self.residents[subwarp.block.resident].timeline.observe(subwarp.warp, ours, &Clock::of(key, times));
             }
         }
     }
 
-    pub fn fence(&mut self, party: Party, scope: Scope) {
-        self.seats[party.block.seat].timeline.fence(party, scope);
+    pub fn fence(&mut self, subwarp: Subwarp, scope: Scope) {
+        self.residents[subwarp.block.resident].timeline.fence(subwarp, scope);
     }
 
-    pub fn warp_synced(&mut self, parties: &[Party]) {
-        if let Some(first) = parties.first() {
-            let lanes = parties.iter().fold(LaneMask::NONE, |all, party| all | party.lanes);
-            self.seats[first.block.seat].timeline.sync_warp(first.warp, lanes);
+    pub fn warp_synced(&mut self, subwarps: &[Subwarp]) {
+        if let Some(first) = subwarps.first() {
+            let lanes = subwarps.iter().fold(LaneMask::NONE, |all, subwarp| all | subwarp.lanes);
+            self.residents[first.block.resident].timeline.sync_warp(first.warp, lanes);
         }
     }
 
-    pub fn arrived(&mut self, party: Party, barrier: usize) {
-        self.seats[party.block.seat].timeline.arrive(party, barrier);
+    pub fn arrived(&mut self, subwarp: Subwarp, barrier: usize) {
+        self.residents[subwarp.block.resident].timeline.arrive(subwarp, barrier);
     }
 
-    pub fn barrier_passed(&mut self, block: BlockAt, parties: &[Party], barrier: Option<usize>) {
-        let seat = &mut self.seats[block.seat];
+    pub fn barrier_passed(&mut self, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>) {
+        let resident = &mut self.residents[block.resident];
         match barrier {
-            Some(barrier) => seat.timeline.leave(parties, barrier),
+            Some(barrier) => resident.timeline.leave(subwarps, barrier),
             None => {
-                seat.timeline.barrier();
-                seat.shared.clear();
+                resident.timeline.barrier();
+                resident.shared.clear();
             }
         }
     }

@@ -76,16 +76,16 @@ pub(super) struct View<'a> {
 
 /// The bytes of an earlier access that are not properly ordered before a new one.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Loose {
+pub(super) struct Unordered {
     pub unordered: u64,
     /// Released, and the release was seen, but no fence has followed.
     pub unacquired: u64,
 }
 
 impl View<'_> {
-    /// Compares two records of the line at `line`, on the bytes that both touch.
+    /// Compares two records of the chunk at `chunk`, on the bytes that both touch.
     #[inline]
-    pub fn loose(&self, old: &Record, new: &Record, line: u64) -> Loose {
+    pub fn unordered(&self, old: &Record, new: &Record, chunk: u64) -> Unordered {
         let distance = self.numbering.distance(old.warp, new.warp);
         let ordered = match distance {
             Distance::SameWarp => {
@@ -95,14 +95,14 @@ impl View<'_> {
             Distance::OtherBlock => false,
         };
         match self.finer {
-            _ if ordered => Loose::default(),
-            None if distance != Distance::SameWarp => Loose { unordered: old.bytes & new.bytes, unacquired: 0 },
-            _ => self.loose_by_lane(old, new, line),
+            _ if ordered => Unordered::default(),
+            None if distance != Distance::SameWarp => Unordered { unordered: old.bytes & new.bytes, unacquired: 0 },
+            _ => self.unordered_by_lane(old, new, chunk),
         }
     }
 
-    fn loose_by_lane(&self, old: &Record, new: &Record, line: u64) -> Loose {
-        let mut loose = Loose::default();
+    fn unordered_by_lane(&self, old: &Record, new: &Record, chunk: u64) -> Unordered {
+        let mut unordered = Unordered::default();
         let warp = self.numbering.within_block(new.warp);
         let synced = self.finer.and_then(|timeline| timeline.warps[warp as usize].lanes.as_deref());
         for (bytes, theirs, ours) in old.meetings(new, old.bytes & new.bytes) {
@@ -111,18 +111,18 @@ impl View<'_> {
             if old.warp == new.warp && in_warp() {
                 continue;
             }
-            let ties = self.finer.and_then(|timeline| timeline.ties.as_deref());
-            let links = || ties.into_iter().flat_map(|ties| [&ties.pooled, ties.of(warp, ours)]);
-            let covers = |clock: &Clock| self.covers(clock, old, theirs, line + u64::from(bytes.trailing_zeros()));
-            if links().any(|links| covers(&links.known)) {
+            let clocks = self.finer.and_then(|timeline| timeline.clocks.as_deref());
+            let links = || clocks.into_iter().flat_map(|clocks| [&clocks.pooled, clocks.of(warp, ours)]);
+            let covers = |clock: &Clock| self.covers(clock, old, theirs, chunk + u64::from(bytes.trailing_zeros()));
+            if clocks_of().any(|links| covers(&links.known)) {
                 continue;
             }
-            match links().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
-                true => loose.unacquired |= bytes,
-                false => loose.unordered |= bytes,
+            match clocks_of().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
+                true => unordered.unacquired |= bytes,
+                false => unordered.unordered |= bytes,
             }
         }
-        loose
+        unordered
     }
 
     fn covers(&self, clock: &Clock, old: &Record, lane: Lane, address: u64) -> bool {

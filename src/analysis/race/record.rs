@@ -1,15 +1,15 @@
-//! What is remembered of an access: one small record for each 64-byte line that a warp touches in a regular pattern.
+//! What is remembered of an access: one small record for each 64-byte chunk that a warp touches in a regular pattern.
 
 use super::class::Class;
 use super::clock::{Time, WarpId};
 use crate::sim::kernel::Pc;
 use crate::sim::lanes::{LANES, Lane, LaneMask, vectorised};
 
-pub(super) const LINE_BYTES: u32 = 64;
+pub(super) const CHUNK_BYTES: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Record {
-    /// A bit for each byte of the line.
+    /// A bit for each byte of the chunk.
     pub bytes: u64,
     pub time: Time,
     pub warp: WarpId,
@@ -18,7 +18,7 @@ pub(super) struct Record {
     pub lanes: Spread,
 }
 
-/// Which lane touched which byte of a line.
+/// Which lane touched which byte of a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, packed)]
 pub(super) struct Spread {
@@ -45,10 +45,10 @@ impl Spread {
     }
 }
 
-/// The bits from `start` up to `end`, or up to the end of the line.
+/// The bits from `start` up to `end`, or up to the end of the chunk.
 #[inline]
 fn span(start: u32, end: u32) -> u64 {
-    u64::MAX >> (LINE_BYTES - end.min(LINE_BYTES)) & u64::MAX << start
+    u64::MAX >> (CHUNK_BYTES - end.min(CHUNK_BYTES)) & u64::MAX << start
 }
 
 impl Record {
@@ -73,14 +73,14 @@ impl Record {
     }
 }
 
-/// Where the lanes of one access went, as offsets from the start of a line.
+/// Where the lanes of one access went, as offsets from the start of a chunk.
 pub(super) type Offsets = [u32; LANES];
 
 /// The part of an access that makes one record.
 #[derive(Clone, Copy)]
 pub(super) struct Run {
-    /// The offset of its line.
-    pub line: u32,
+    /// The offset of its chunk.
+    pub chunk: u32,
     pub bytes: u64,
     pub spread: Spread,
     pub lanes: LaneMask,
@@ -89,8 +89,8 @@ pub(super) struct Run {
 impl Run {
     #[inline]
     pub fn single(offsets: &Offsets, lane: Lane, size: u32) -> Self {
-        let (line, start) = split(offsets[lane.index()]);
-        Self { line, bytes: span(start, start + size), spread: Spread::single(lane), lanes: LaneMask::only(lane) }
+        let (chunk, start) = split(offsets[lane.index()]);
+        Self { chunk, bytes: span(start, start + size), spread: Spread::single(lane), lanes: LaneMask::only(lane) }
     }
 
     /// The longest run that starts with the first of `lanes`.
@@ -99,25 +99,25 @@ impl Run {
         let mut rest = lanes.into_iter();
         let first = rest.next()?;
         let (at, index) = (offsets[first.index()], first.index() as u32);
-        let (line, start) = split(at);
+        let (chunk, start) = split(at);
         let spread = |stride: u32| Spread { origin: start as i16 - (index * stride) as i16, stride: stride as u8 };
         if dense {
-            let count = ((LINE_BYTES - start) >> size.trailing_zeros()).min((lanes.0 >> index).trailing_ones());
+            let count = ((CHUNK_BYTES - start) >> size.trailing_zeros()).min((lanes.0 >> index).trailing_ones());
             let lanes = LaneMask(LaneMask::below(count).0 << index);
-            return Some(Self { line, bytes: span(start, start + count * size), spread: spread(size), lanes });
+            return Some(Self { chunk, bytes: span(start, start + count * size), spread: spread(size), lanes });
         }
         let mut run = Self::single(offsets, first, size);
         let mut stride = None;
         for lane in rest {
             let (offset, steps) = (offsets[lane.index()], lane.index() as u32 - index);
-            if offset <= at || offset - line >= LINE_BYTES {
+            if offset <= at || offset - chunk >= CHUNK_BYTES {
                 break;
             }
             let stride = *stride.get_or_insert_with(|| (offset - at) / steps);
             if stride < size || offset - at != stride * steps {
                 break;
             }
-            run.bytes |= span(offset - line, offset - line + size);
+            run.bytes |= span(offset - chunk, offset - chunk + size);
             run.lanes |= LaneMask::only(lane);
             run.spread = spread(stride);
         }
@@ -126,7 +126,7 @@ impl Run {
 }
 
 fn split(offset: u32) -> (u32, u32) {
-    (offset - offset % LINE_BYTES, offset % LINE_BYTES)
+    (offset - offset % CHUNK_BYTES, offset % CHUNK_BYTES)
 }
 
 vectorised! {

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::advice::{Example, Side, line_of};
+use super::chunk::Clash;
 use super::class::{Class, Hazard};
-use super::line::Clash;
 use super::order::{Distance, Numbering};
 use super::record::Record;
 use crate::analysis::naming;
@@ -58,7 +58,7 @@ impl Reports {
         };
         let example = || {
             let size = scene.kernel.memory_op(new.pc).map_or(1, |op| op.ty.bytes());
-            let element = naming::element(scene, clash.line + u64::from(piece.trailing_zeros()), size);
+            let element = naming::element(scene, clash.chunk + u64::from(piece.trailing_zeros()), size);
             Example { hazard, distance, earlier: side(old, theirs), later: side(new, ours), element }
         };
 

@@ -1,18 +1,18 @@
 //! The history of one memory space: a launch's global memory, or a block's shared memory since its last barrier.
 //!
 //! Most arrays are only read, or only updated atomically, and cannot race. Accesses to such an array are merely listed,
-//! and go into the lines if and when something else comes.
+//! and go into the chunks if and when something else comes.
 
 use rustc_hash::FxHashMap;
 
+use super::chunk::{Arrival, Chunk, Clash};
 use super::class::Class;
-use super::line::{Arrival, Clash, Line};
 use super::order::{Moment, View};
-use super::record::{self, LINE_BYTES, Offsets, Record, Run};
+use super::record::{self, CHUNK_BYTES, Offsets, Record, Run};
 use crate::sim::kernel::Pc;
 use crate::sim::lanes::{LaneMask, LaneOrder};
 
-const PAGE_LINES: usize = 8;
+const PAGE_CHUNKS: usize = 8;
 
 /// A warp's access to one array.
 #[derive(Clone, Copy)]
@@ -40,23 +40,23 @@ pub(super) struct Context<'a> {
 pub(super) struct Shadow {
     arrays: FxHashMap<u64, Array>,
     listed: usize,
-    lines: Lines,
+    chunks: Chunks,
 }
 
 #[derive(Default)]
 struct Array {
-    /// Whether its visits go straight into the lines.
+    /// Whether its visits go straight into the chunks.
     contended: bool,
     /// All reads, or all atomic writes.
     list: Vec<Visit>,
 }
 
 #[derive(Default)]
-struct Lines {
-    /// Where each page's lines start in `all`.
+struct Chunks {
+    /// Where each page's chunks start in `all`.
     pages: FxHashMap<u64, usize>,
     last_page: (u64, usize),
-    all: Vec<Line>,
+    all: Vec<Chunk>,
     in_use: Vec<u32>,
 }
 
@@ -68,7 +68,7 @@ impl Shadow {
             array.list.clear();
         }
         self.listed = 0;
-        self.lines.in_use.drain(..).for_each(|index| self.lines.all[index as usize].clear());
+        self.chunks.in_use.drain(..).for_each(|index| self.chunks.all[index as usize].clear());
     }
 
     /// Checks and records a visit. At most `list_limit` of them are put off.
@@ -86,15 +86,15 @@ impl Shadow {
             self.listed -= array.list.len();
             for earlier in &array.list {
                 let view = View { moment: earlier.moment, finer: None, ..context.view };
-                self.lines.check(earlier, &Context { view, changed: &Default::default(), ..*context }, clashes);
+                self.chunks.check(earlier, &Context { view, changed: &Default::default(), ..*context }, clashes);
             }
             array.list.clear();
         }
-        self.lines.check(visit, context, clashes);
+        self.chunks.check(visit, context, clashes);
     }
 }
 
-impl Lines {
+impl Chunks {
     fn check(&mut self, visit: &Visit, context: &Context<'_>, clashes: &mut Vec<Clash>) {
         let (offsets, size) = (&visit.offsets, u32::from(visit.size));
         let dense = record::is_dense(offsets, visit.lanes, size);
@@ -110,11 +110,11 @@ impl Lines {
             self.admit(run, visit, context, clashes);
             rest -= run.lanes;
             // Two lanes that read one address stand for all that do, unless single lanes can be ordered.
-            if previous.replace((run.line, run.bytes)) == Some((run.line, run.bytes))
+            if previous.replace((run.chunk, run.bytes)) == Some((run.chunk, run.bytes))
                 && context.peers == 2
                 && clashes.len() == known
             {
-                let address = run.line + run.bytes.trailing_zeros();
+                let address = run.chunk + run.bytes.trailing_zeros();
                 rest -= LaneMask::of(|lane| offsets[lane] == address);
             }
         }
@@ -124,15 +124,15 @@ impl Lines {
     fn admit(&mut self, run: Run, visit: &Visit, context: &Context<'_>, clashes: &mut Vec<Clash>) {
         let Visit { moment, pc, class, observes, .. } = *visit;
         let record = Record { bytes: run.bytes, time: moment.now, warp: moment.warp, pc, class, lanes: run.spread };
-        let line = context.base + u64::from(run.line);
-        let index = self.index_of(line);
+        let chunk = context.base + u64::from(run.chunk);
+        let index = self.index_of(chunk);
         if self.all[index].is_empty() {
             self.in_use.push(index as u32);
         }
         let matters = class == Class::Write && !self.all[index].is_empty();
         let changed = if matters { changed_bytes(run, visit, context.changed) } else { 0 };
         self.all[index].admit(
-            &Arrival { record, line, changed, observes, peers: context.peers },
+            &Arrival { record, chunk, changed, observes, peers: context.peers },
             &context.view,
             clashes,
         );
@@ -140,16 +140,16 @@ impl Lines {
 
     #[inline]
     fn index_of(&mut self, address: u64) -> usize {
-        let line = address / u64::from(LINE_BYTES);
-        let page = line / PAGE_LINES as u64;
+        let chunk = address / u64::from(CHUNK_BYTES);
+        let page = chunk / PAGE_CHUNKS as u64;
         if self.last_page.0 != page {
             let first = *self.pages.entry(page).or_insert_with(|| {
-                self.all.resize_with(self.all.len() + PAGE_LINES, Line::default);
-                self.all.len() - PAGE_LINES
+                self.all.resize_with(self.all.len() + PAGE_CHUNKS, Chunk::default);
+                self.all.len() - PAGE_CHUNKS
             });
             self.last_page = (page, first);
         }
-        self.last_page.1 + line as usize % PAGE_LINES
+        self.last_page.1 + chunk as usize % PAGE_CHUNKS
     }
 }
 
@@ -163,7 +163,7 @@ fn changed_bytes(run: Run, visit: &Visit, changed: &[LaneMask; 8]) -> u64 {
     let mut bytes = 0;
     for (word, &lanes) in (0..).zip(words) {
         for lane in lanes & run.lanes {
-            bytes |= word_bytes << (visit.offsets[lane.index()] - run.line + 4 * word);
+            bytes |= word_bytes << (visit.offsets[lane.index()] - run.chunk + 4 * word);
         }
     }
     bytes

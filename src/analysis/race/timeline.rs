@@ -1,10 +1,10 @@
 //! Everything that orders the threads of one running block: its barriers, its `__syncwarp`s, and its links.
 
 use super::clock::{Clock, Key, Time, Times, WarpId};
-use super::links::{Links, Released, Scoped, Signal};
+use super::links::{Released, Scoped, Signal, ThreadClocks};
 use crate::sim::kernel::{Effect, Scope, Strength};
 use crate::sim::lanes::{LANES, Lane, LaneMask};
-use crate::sim::observer::{Access, Party};
+use crate::sim::observer::{Access, Subwarp};
 
 #[derive(Default)]
 pub(super) struct Timeline {
@@ -14,13 +14,13 @@ pub(super) struct Timeline {
     pub now: Time,
     /// What any thread of the block did before this time is ordered before all that follows.
     pub since: Time,
-    pub warps: Vec<WarpLine>,
+    pub warps: Vec<WarpTimeline>,
     /// Only once the block has a link.
-    pub ties: Option<Box<Ties>>,
+    pub clocks: Option<Box<BlockClocks>>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct WarpLine {
+pub(super) struct WarpTimeline {
     /// As [`Timeline::since`], among the lanes of this warp.
     pub since: Time,
     /// What each lane knows of the others. Only once some have synchronised without the rest.
@@ -28,26 +28,26 @@ pub(super) struct WarpLine {
 }
 
 #[derive(Default)]
-pub(super) struct Ties {
+pub(super) struct BlockClocks {
     /// What all the block's threads have, beside their own.
-    pub pooled: Links,
-    own: Vec<[Links; LANES]>,
+    pub pooled: ThreadClocks,
+    own: Vec<[ThreadClocks; LANES]>,
     /// What has been brought to each numbered barrier.
-    barriers: [Links; 16],
+    barriers: [ThreadClocks; 16],
 }
 
-impl Ties {
-    pub fn of(&self, warp: u32, lane: Lane) -> &Links {
+impl BlockClocks {
+    pub fn of(&self, warp: u32, lane: Lane) -> &ThreadClocks {
         &self.own[warp as usize][lane.index()]
     }
 
-    fn pool(&self, warp: u32, lanes: LaneMask) -> Links {
-        let mut pool = Links::default();
+    fn pool(&self, warp: u32, lanes: LaneMask) -> ThreadClocks {
+        let mut pool = ThreadClocks::default();
         lanes.into_iter().for_each(|lane| pool.join(self.of(warp, lane)));
         pool
     }
 
-    fn share(&mut self, links: &Links, warp: u32, lanes: LaneMask) {
+    fn share(&mut self, links: &ThreadClocks, warp: u32, lanes: LaneMask) {
         lanes.into_iter().for_each(|lane| self.own[warp as usize][lane.index()].join(links));
     }
 }
@@ -55,9 +55,9 @@ impl Ties {
 impl Timeline {
     pub fn start(&mut self, block: u32, first_warp: WarpId, threads: u32) {
         (self.block, self.first_warp, self.threads) = (block, first_warp.0, threads);
-        (self.now, self.since, self.ties) = (0, 0, None);
+        (self.now, self.since, self.clocks) = (0, 0, None);
         self.warps.clear();
-        self.warps.resize(threads.div_ceil(LANES as u32) as usize, WarpLine::default());
+        self.warps.resize(threads.div_ceil(LANES as u32) as usize, WarpTimeline::default());
     }
 
     pub fn warp_id(&self, warp: u32) -> WarpId {
@@ -69,56 +69,58 @@ impl Timeline {
         self.now
     }
 
-    fn ties(&mut self) -> &mut Ties {
+    fn clocks(&mut self) -> &mut BlockClocks {
         let warps = self.warps.len();
-        self.ties.get_or_insert_with(|| Box::new(Ties { own: vec![Default::default(); warps], ..Ties::default() }))
+        self.clocks.get_or_insert_with(|| {
+            Box::new(BlockClocks { own: vec![Default::default(); warps], ..BlockClocks::default() })
+        })
     }
 
-    fn links(&mut self, warp: u32, lane: Lane) -> &mut Links {
-        &mut self.ties().own[warp as usize][lane.index()]
+    fn clocks_of(&mut self, warp: u32, lane: Lane) -> &mut ThreadClocks {
+        &mut self.clocks().own[warp as usize][lane.index()]
     }
 
     pub fn barrier(&mut self) {
         self.since = self.tick();
-        if let Some(ties) = &mut self.ties {
-            ties.own.iter_mut().flatten().for_each(|links| ties.pooled.join(&std::mem::take(links)));
+        if let Some(clocks) = &mut self.clocks {
+            clocks.own.iter_mut().flatten().for_each(|links| clocks.pooled.join(&std::mem::take(links)));
         }
     }
 
     pub fn sync_warp(&mut self, warp: u32, lanes: LaneMask) {
         self.tick();
         if lanes == LaneMask::below(self.threads - warp * LANES as u32) {
-            self.warps[warp as usize] = WarpLine { since: self.now, lanes: None };
+            self.warps[warp as usize] = WarpTimeline { since: self.now, lanes: None };
         } else {
             let times = self.times_known_to(warp, lanes);
             let known = self.warps[warp as usize].lanes.get_or_insert_with(|| Box::new([[0; LANES]; LANES]));
             lanes.into_iter().for_each(|lane| known[lane.index()] = times);
         }
-        if let Some(ties) = &mut self.ties {
-            ties.share(&ties.pool(warp, lanes), warp, lanes);
+        if let Some(clocks) = &mut self.clocks {
+            clocks.share(&clocks.pool(warp, lanes), warp, lanes);
         }
     }
 
-    pub fn arrive(&mut self, party: Party, barrier: usize) {
+    pub fn arrive(&mut self, subwarp: Subwarp, barrier: usize) {
         self.tick();
-        let mut brought = self.ties().pool(party.warp, party.lanes);
-        brought.known.join(&self.past_of(party.warp, party.lanes));
-        self.ties().barriers[barrier].join(&brought);
+        let mut brought = self.clocks().pool(subwarp.warp, subwarp.lanes);
+        brought.known.join(&self.past_of(subwarp.warp, subwarp.lanes));
+        self.clocks().barriers[barrier].join(&brought);
     }
 
-    pub fn leave(&mut self, parties: &[Party], barrier: usize) {
-        let ties = self.ties();
-        let brought = std::mem::take(&mut ties.barriers[barrier]);
-        parties.iter().for_each(|party| ties.share(&brought, party.warp, party.lanes));
+    pub fn leave(&mut self, subwarps: &[Subwarp], barrier: usize) {
+        let clocks = self.clocks();
+        let brought = std::mem::take(&mut clocks.barriers[barrier]);
+        subwarps.iter().for_each(|subwarp| clocks.share(&brought, subwarp.warp, subwarp.lanes));
     }
 
-    pub fn fence(&mut self, party: Party, scope: Scope) {
+    pub fn fence(&mut self, subwarp: Subwarp, scope: Scope) {
         self.tick();
         let mut common = self.common_past();
-        self.ties().pooled.seen.acquire_into(&mut common, scope);
-        for lane in party.lanes {
-            let mut past = self.past_of(party.warp, LaneMask::only(lane));
-            let links = self.links(party.warp, lane);
+        self.clocks().pooled.seen.acquire_into(&mut common, scope);
+        for lane in subwarp.lanes {
+            let mut past = self.past_of(subwarp.warp, LaneMask::only(lane));
+            let links = self.clocks_of(subwarp.warp, lane);
             links.known.join(&common);
             links.seen.acquire_into(&mut links.known, scope);
             past.join(&links.known);
@@ -131,16 +133,16 @@ impl Timeline {
 
     /// The acquire and release of an atomic or volatile access.
     pub fn hand_over(&mut self, access: &Access<'_>, released: &mut Released) {
-        let (op, warp) = (access.op, access.party.warp);
+        let (op, warp) = (access.op, access.subwarp.warp);
         let scope = if let Strength::Atomic(scope) = op.strength { scope } else { Scope::Device };
-        for lane in access.party.lanes.in_order(access.order) {
+        for lane in access.subwarp.lanes.in_order(access.order) {
             let signal = Signal { address: access.addresses[lane], bytes: op.bytes(), block: self.block, scope };
             if op.observed || op.acquires {
                 let found = released.read(signal);
                 match (found.near.is_empty() && found.far.is_empty(), op.acquires) {
                     (true, _) => {}
-                    (false, true) => found.acquire_into(&mut self.links(warp, lane).known, scope),
-                    (false, false) => self.links(warp, lane).seen.join(&found),
+                    (false, true) => found.acquire_into(&mut self.clocks_of(warp, lane).known, scope),
+                    (false, false) => self.clocks_of(warp, lane).seen.join(&found),
                 }
             }
             if op.writes() {
@@ -152,7 +154,7 @@ impl Timeline {
 
     /// Orders another warp's atomics on one address before whatever this lane does there next.
     pub fn observe(&mut self, warp: u32, lane: Lane, atomics: &Clock) {
-        self.links(warp, lane).known.join(atomics);
+        self.clocks_of(warp, lane).known.join(atomics);
     }
 
     /// What a lane's atomic write releases: all its past if it is a release itself, else what it has fenced.
@@ -161,12 +163,12 @@ impl Timeline {
             self.tick();
             let mut past = self.past_of(warp, LaneMask::only(lane));
             past.join(&self.common_past());
-            past.join(&self.links(warp, lane).known);
+            past.join(&self.clocks_of(warp, lane).known);
             Scoped::within(scope, past)
         });
-        if let Some(ties) = &self.ties {
-            given.join(&ties.pooled.fenced);
-            given.join(&ties.of(warp, lane).fenced);
+        if let Some(clocks) = &self.clocks {
+            given.join(&clocks.pooled.fenced);
+            given.join(&clocks.of(warp, lane).fenced);
         }
         given
     }
@@ -174,7 +176,7 @@ impl Timeline {
     /// What is ordered before every thread of the block.
     fn common_past(&mut self) -> Clock {
         let mut past = Clock::of(Key::Block(self.block), [self.since; LANES]);
-        past.join(&self.ties().pooled.known);
+        past.join(&self.clocks().pooled.known);
         past
     }
 

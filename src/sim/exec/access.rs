@@ -6,7 +6,7 @@ use super::window::Window;
 use crate::ptx::Space;
 use crate::sim::Halt;
 use crate::sim::address::SHARED;
-use crate::sim::bytes::{Cause, Poison};
+use crate::sim::bytes::{Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Strength};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
 use crate::sim::observer::{Access, Region, Trouble, Unpublished, Usage, Value};
@@ -39,7 +39,7 @@ vectorised! {
 impl Turn<'_, '_> {
     pub fn access(&mut self, strand: &Strand, op: &Op, memory: &MemoryOp) -> Result<(), Halt> {
         let addresses = generic_addresses(self.row(strand, op.src[0]), memory);
-        let party = self.party(strand);
+        let subwarp = self.subwarp(strand);
         let mut dropped = self.demand_defined(strand, op.src[0], u64::MAX, Usage::Address);
         let mut pending = strand.lanes - dropped;
         let mut continued = false;
@@ -47,19 +47,19 @@ impl Turn<'_, '_> {
         while let Some(first) = pending.first() {
             let address = addresses[first];
             let Some(window) = self.window(strand, address, memory.space, memory.writes()) else {
-                self.machine.fault(party.witness_in(first), Trouble::InvalidAddress { address });
+                self.machine.fault(subwarp.witness_in(first), Trouble::InvalidAddress { address });
                 return Err(Halt::IllegalAddress);
             };
             let (inside, misaligned) = locate(&addresses, &window, memory.bytes().into(), &mut positions);
             let lanes = pending & inside;
             if !lanes.has(first) {
-                self.machine.fault(party.witness_in(first), Trouble::OutOfBounds { address });
+                self.machine.fault(subwarp.witness_in(first), Trouble::OutOfBounds { address });
                 dropped |= LaneMask::only(first);
                 pending -= dropped;
                 continue;
             }
             if let Some(lane) = (lanes & misaligned).first() {
-                self.machine.fault(party.witness_in(lane), Trouble::Misaligned { address: addresses[lane] });
+                self.machine.fault(subwarp.witness_in(lane), Trouble::Misaligned { address: addresses[lane] });
                 return Err(Halt::Misaligned);
             }
             let transfer = Transfer { op, memory, window, addresses: &addresses, positions: &positions };
@@ -100,8 +100,8 @@ impl Turn<'_, '_> {
         }
         self.fuel -= i32::from(contended);
         let base = window.start - window.offset as u64;
-        let party = self.party(strand);
-        let access = Access { party, op: memory, region, addresses, base, order, changed, initialised, continued };
+        let subwarp = self.subwarp(strand);
+        let access = Access { subwarp, op: memory, region, addresses, base, order, changed, initialised, continued };
         if let Some(unpublished) = self.machine.tell(|observer, scene| observer.access(scene, &access)) {
             self.distrust(strand, transfer, &unpublished);
         }
@@ -123,7 +123,7 @@ impl Turn<'_, '_> {
     fn distrust(&mut self, strand: &Strand, transfer: &Transfer<'_>, &Unpublished { lanes, written }: &Unpublished) {
         let ty = transfer.memory.ty;
         for lane in lanes {
-            let cause = Cause::Unpublished { address: transfer.addresses[lane], bytes: ty.bytes() as u8, written };
+            let cause = Reason::Unpublished { address: transfer.addresses[lane], bytes: ty.bytes() as u8, written };
             let poison = Poison { bits: ty.mask(), origin: self.origin_here(strand, cause) };
             transfer.op.dst.iter().for_each(|&slot| self.warp.frames[strand.frame].poisons.set(slot, lane, poison));
         }
@@ -142,7 +142,7 @@ impl Turn<'_, '_> {
             changed.iter_mut().zip(by_lane).for_each(|(all, one)| *all |= one);
             for at in (0..before.len()).step_by(size) {
                 let value = Value {
-                    who: self.party(strand).witness_in(lane),
+                    who: self.subwarp(strand).witness_in(lane),
                     region: window.region,
                     address: addresses[lane] + at as u64,
                     offset: (start + at) as u64,

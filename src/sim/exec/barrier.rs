@@ -7,7 +7,7 @@ use super::warp::{State, Strand, Turn};
 use crate::sim::bytes::Poison;
 use crate::sim::kernel::{Action, BarrierOp, Op};
 use crate::sim::lanes::{LANES, Lane, LaneMask, Row};
-use crate::sim::observer::{Party, Trouble, Usage};
+use crate::sim::observer::{Subwarp, Trouble, Usage};
 
 const BARRIERS: usize = 16;
 
@@ -17,7 +17,7 @@ pub(super) struct Barriers {
     /// A bit for each barrier that somebody has come to.
     occupied: u16,
     /// Kept between openings to save allocating.
-    leaving: Vec<Party>,
+    leaving: Vec<Subwarp>,
 }
 
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Turn<'_, '_> {
         barrier.poison = barrier.poison.or(poison);
         barrier.expects = expects;
         if expects.is_some() {
-            self.machine.observer.arrived(self.party(&strand), number);
+            self.machine.observer.arrived(self.subwarp(&strand), number);
         }
         self.warp.watch.disturb();
         if kind.waits {
@@ -84,7 +84,7 @@ impl Block {
                     .zip(barrier.arrived)
                     .filter(|(warp, lanes)| lanes.any() && (warp.live - *lanes).is_empty());
                 present.count() * LANES >= threads as usize
-                    || everyone && u64::from(threads) >= machine.job.launch.block.count()
+                    || everyone && u64::from(threads) >= machine.dispatch.launch.block.count()
             });
             if complete {
                 self.open(1 << number, barrier.expects.map(|_| number), machine);
@@ -104,7 +104,7 @@ impl Block {
 
     /// Lets go of the threads at the barriers in the set `numbers`.
     fn open(&mut self, numbers: u16, partial: Option<usize>, machine: &mut Machine<'_>) {
-        let (ops, at, barriers) = (&machine.job.kernel.ops, self.state.at, &mut self.state.barriers);
+        let (ops, at, barriers) = (&machine.dispatch.kernel.ops, self.state.at, &mut self.state.barriers);
         let mut leaving = std::mem::take(&mut barriers.leaving);
         leaving.clear();
         let mut aligned = false;
@@ -121,7 +121,7 @@ impl Block {
                         strand.lanes.into_iter().for_each(|lane| frame.poisons.set(op.dst[0], lane, poison.mixed()));
                     }
                 }
-                leaving.push(Party { block: at, warp: warp.index, lanes: strand.lanes, pc: strand.pc });
+                leaving.push(Subwarp { block: at, warp: warp.index, lanes: strand.lanes, pc: strand.pc });
                 *strand = strand.advanced(strand.lanes);
             }
         }
@@ -132,7 +132,7 @@ impl Block {
 
         if let (None, Some(first)) = (partial, leaving.first()) {
             let must_match = aligned || numbers.count_ones() > 1;
-            let exited = machine.job.launch.block.count() as u32 - self.state.live;
+            let exited = machine.dispatch.launch.block.count() as u32 - self.state.live;
             if let Some(other) = leaving.iter().find(|other| must_match && other.pc != first.pc) {
                 machine.fault(first.witness(), Trouble::BarrierDivergence { other: other.witness() });
             } else if exited > 0 {

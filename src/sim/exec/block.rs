@@ -8,7 +8,7 @@ use crate::sim::bytes::Bytes;
 use crate::sim::lanes::{LANES, LaneMask};
 use crate::sim::observer::{BlockAt, Hang, Witness};
 
-/// Its storage is reused by the next block to take its seat.
+/// Its storage is reused by the next block to take its place.
 pub(super) struct Block {
     pub state: BlockState,
     pub warps: Vec<Warp>,
@@ -26,19 +26,19 @@ pub(super) struct BlockState {
 }
 
 impl Block {
-    pub fn new(seat: usize, warps: usize) -> Self {
-        let state = BlockState { at: BlockAt { seat, ..BlockAt::default() }, ..BlockState::default() };
+    pub fn new(resident: usize, warps: usize) -> Self {
+        let state = BlockState { at: BlockAt { resident, ..BlockAt::default() }, ..BlockState::default() };
         Self { state, warps: (0..warps as u32).map(Warp::new).collect() }
     }
 
     pub fn start(&mut self, at: BlockAt, machine: &mut Machine<'_>) {
-        let threads = machine.job.launch.block.count() as u32;
+        let threads = machine.dispatch.launch.block.count() as u32;
         let state = &mut self.state;
         (state.at, state.live, state.steps) = (at, threads, 0);
-        state.shared.reset(machine.job.shared_bytes(), machine.device.schedule.junk());
+        state.shared.reset(machine.dispatch.shared_bytes(), machine.device.schedule.junk());
         state.barriers.reset();
         for warp in &mut self.warps {
-            warp.start(LaneMask::below(threads - warp.index * LANES as u32), &machine.job);
+            warp.start(LaneMask::below(threads - warp.index * LANES as u32), &machine.dispatch);
         }
         machine.tell(|observer, scene| observer.block_started(scene, at));
     }
@@ -78,7 +78,7 @@ impl Block {
         let mut strands = self.warps.iter().flat_map(|warp| warp.strands.iter().map(move |strand| (warp, strand)));
         strands
             .find(|(_, strand)| wanted(strand.state))
-            .map(|(warp, strand)| warp.party(self.state.at, strand).witness())
+            .map(|(warp, strand)| warp.subwarp(self.state.at, strand).witness())
     }
 
     /// Reports why none of these blocks can move.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::warp::{Strand, Turn};
 use super::window::Store;
 use crate::sim::address::Area;
-use crate::sim::bytes::Cause;
+use crate::sim::bytes::Reason;
 use crate::sim::kernel::{Callee, Passing};
 use crate::sim::lanes::{LANES, Lane};
 use crate::sim::memory::Owner;
@@ -27,7 +27,7 @@ impl Peek for Reader<'_, '_, '_> {
         let store = self.turn.bytes(window.store);
         let (value, (poisoned, origin)) = (store.value(at, bytes), store.poison(at, bytes));
         if poisoned != 0 {
-            let here = self.turn.origin_here(self.strand, Cause::Memory { address, bytes: bytes as u8 });
+            let here = self.turn.origin_here(self.strand, Reason::Memory { address, bytes: bytes as u8 });
             self.turn.report_poison(self.strand, self.lane, origin.unwrap_or(here), Usage::Printed);
         }
         Some(value)
@@ -40,7 +40,7 @@ impl Turn<'_, '_> {
         let stride = params.len() / LANES;
         let at = |place: &Range<usize>| place.start + lane.index() * stride;
         let args: Vec<_> = passing.args.iter().map(|place| params.value(at(place), place.len())).collect();
-        let who = self.party(strand).witness_in(lane);
+        let who = self.subwarp(strand).witness_in(lane);
         let mut reader = Reader { turn: self, strand, lane };
         let result = match callee {
             Callee::Printf => {

@@ -30,7 +30,7 @@ impl Turn<'_, '_> {
 
     fn call_through(&mut self, strand: Strand, op: &Op, passing: &Passing) -> Result<(), Halt> {
         self.demand_defined(&strand, op.src[0], u64::MAX, Usage::Address);
-        let (pointers, routines) = (*self.row(&strand, op.src[0]), &self.machine.job.kernel.routines);
+        let (pointers, routines) = (*self.row(&strand, op.src[0]), &self.machine.dispatch.kernel.routines);
         let mut rest = strand.lanes;
         while let Some(lane) = rest.first() {
             let address = pointers[lane];
@@ -38,7 +38,7 @@ impl Turn<'_, '_> {
                 (1..routines.len()).find(|&it| address::zone(address) == Zone::Function(routines[it].function))
             else {
                 self.machine
-                    .fault(self.party(&strand).witness_in(lane), Trouble::BadPointer { address, call: "a call" });
+                    .fault(self.subwarp(&strand).witness_in(lane), Trouble::BadPointer { address, call: "a call" });
                 return Err(Halt::IllegalAddress);
             };
             let lanes = rest & LaneMask::of(|other| pointers.0[other] == address);
@@ -49,26 +49,26 @@ impl Turn<'_, '_> {
     }
 
     fn enter(&mut self, strand: Strand, routine: usize, passing: &Passing) -> Result<(), Halt> {
-        let (job, frame) = (self.machine.job, &self.warp.frames[strand.frame]);
+        let (dispatch, frame) = (self.machine.dispatch, &self.warp.frames[strand.frame]);
         let (depth, own_bytes) = (frame.depth, frame.areas[Area::Locals as usize].len() / LANES);
         let stack_bytes = own_bytes + frame.caller.map_or(0, |caller| caller.stack_bytes);
         if depth >= self.machine.device.limits.call_depth.min(MAX_CALL_DEPTH) || stack_bytes > MAX_STACK_BYTES {
-            self.machine.fault(self.party(&strand).witness(), Trouble::CallDepthLimit { depth });
+            self.machine.fault(self.subwarp(&strand).witness(), Trouble::CallDepthLimit { depth });
             return Err(Halt::OverLimit);
         }
         let id = self.warp.free_frames.pop().unwrap_or_else(|| {
             self.warp.frames.push(Frame::default());
             self.warp.frames.len() - 1
         });
-        let growth = job.kernel.routines[routine].footprint().saturating_sub(self.warp.frames[id].held);
+        let growth = dispatch.kernel.routines[routine].footprint().saturating_sub(self.warp.frames[id].held);
         self.warp.frames[id].held += growth;
         self.machine.call_bytes += growth;
         if self.machine.call_bytes > self.machine.device.limits.thread_bytes {
-            return Err(self.machine.out_of_thread_memory(self.party(&strand).witness()));
+            return Err(self.machine.out_of_thread_memory(self.subwarp(&strand).witness()));
         }
         let caller = Caller { frame: strand.frame, pc: strand.pc, depth, stack_bytes };
-        self.warp.frames[id].enter(&job, routine, strand.lanes, Some(caller));
-        let routine = &job.kernel.routines[routine];
+        self.warp.frames[id].enter(&dispatch, routine, strand.lanes, Some(caller));
+        let routine = &dispatch.kernel.routines[routine];
         for (from, to) in passing.args.iter().zip(&routine.passing.args) {
             self.pass((strand.frame, from), (id, to), strand.lanes);
         }
@@ -77,7 +77,7 @@ impl Turn<'_, '_> {
     }
 
     pub fn leave(&mut self, strand: Strand) {
-        let (kernel, frame) = (self.machine.job.kernel, &self.warp.frames[strand.frame]);
+        let (kernel, frame) = (self.machine.dispatch.kernel, &self.warp.frames[strand.frame]);
         let Some(caller) = frame.caller else { return self.exit(strand) };
         if let Action::Call(_, passing) = &kernel.ops[caller.pc as usize].action
             && let (Some(from), Some(to)) = (&kernel.routines[frame.routine].passing.result, &passing.result)

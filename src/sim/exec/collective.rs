@@ -4,10 +4,10 @@
 //! not be at the very same instruction, so operands are gathered from each strand's own frame.
 
 use super::warp::{State, Strand, Turn};
-use crate::sim::bytes::{Cause, Poison};
+use crate::sim::bytes::{Poison, Reason};
 use crate::sim::kernel::{Action, Collective, Op, Shuffle};
 use crate::sim::lanes::{Lane, LaneMask, Row};
-use crate::sim::observer::{Party, Trouble, Usage};
+use crate::sim::observer::{Subwarp, Trouble, Usage};
 
 /// The lanes that wait at one kind of collective, and what they brought.
 struct Meeting {
@@ -76,7 +76,7 @@ impl<'m> Turn<'_, 'm> {
         let masks = self.row(&strand, op.src[0]);
         if let Some(lane) = (strand.lanes & LaneMask::of(|lane| masks.0[lane] >> lane & 1 == 0)).first() {
             let mask = LaneMask(masks[lane] as u32);
-            self.machine.fault(self.party(&strand).witness_in(lane), Trouble::OutsideMask { mask });
+            self.machine.fault(self.subwarp(&strand).witness_in(lane), Trouble::OutsideMask { mask });
         }
         if !self.warp.strands.is_empty() {
             self.warp.watch.disturb();
@@ -100,7 +100,7 @@ impl<'m> Turn<'_, 'm> {
     }
 
     fn waits_at(&self, strand: &Strand) -> Option<(Collective, &'m Op)> {
-        let op = &self.machine.job.kernel.ops[strand.pc as usize];
+        let op = &self.machine.dispatch.kernel.ops[strand.pc as usize];
         match op.action {
             Action::Collective { kind, .. } if strand.state == State::AtCollective => Some((kind, op)),
             _ => None,
@@ -135,7 +135,7 @@ impl<'m> Turn<'_, 'm> {
         }
         for (group, mask) in meeting.groups() {
             if let Some(absent) = ((mask & self.warp.live) - group).first() {
-                let witness = |lane| Some(self.party(self.strand_of(lane)?).witness_in(lane));
+                let witness = |lane| Some(self.subwarp(self.strand_of(lane)?).witness_in(lane));
                 let (true, Some(who), Some(absent)) = (forced, group.first().and_then(witness), witness(absent)) else {
                     continue;
                 };
@@ -155,7 +155,7 @@ impl<'m> Turn<'_, 'm> {
             }
         }
 
-        let mut parties = smallvec::SmallVec::<[Party; 2]>::new();
+        let mut subwarps = smallvec::SmallVec::<[Subwarp; 2]>::new();
         for index in 0..self.warp.strands.len() {
             let strand = self.warp.strands[index];
             let lanes = strand.lanes & group;
@@ -166,15 +166,15 @@ impl<'m> Turn<'_, 'm> {
                 frame.poisons.set(op.dst[0], lane, poison);
             }
             if matches!(op.action, Action::Collective { orders: true, .. }) {
-                parties.push(Party { lanes, ..self.party(&strand) });
+                subwarps.push(Subwarp { lanes, ..self.subwarp(&strand) });
             }
             self.warp.strands[index] = strand.advanced(lanes);
             if lanes != strand.lanes {
                 self.warp.strands.push(Strand { lanes: strand.lanes - lanes, ..strand });
             }
         }
-        if !parties.is_empty() {
-            self.machine.tell(|observer, scene| observer.warp_synced(scene, &parties));
+        if !subwarps.is_empty() {
+            self.machine.tell(|observer, scene| observer.warp_synced(scene, &subwarps));
         }
     }
 
@@ -185,7 +185,7 @@ impl<'m> Turn<'_, 'm> {
             self.warp.frames[strand.frame].poisons.get(self.waits_at(strand)?.1.src.all[index], lane)
         };
         if let Some(absent) = (inputs - group).first() {
-            let origin = self.origin_here(self.strand_of(lane)?, Cause::AbsentLane(absent.index() as u8));
+            let origin = self.origin_here(self.strand_of(lane)?, Reason::AbsentLane(absent.index() as u8));
             return Some(Poison { bits: u32::MAX.into(), origin });
         }
         let spoiled = inputs & meeting.poisoned;

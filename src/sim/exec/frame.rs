@@ -1,9 +1,9 @@
 //! One call of a function by some of a warp's lanes: their registers and local memory.
 
-use super::Job;
+use super::Dispatch;
 use super::poison::Poisons;
 use super::warp::{Strand, Turn};
-use crate::sim::bytes::{Bytes, Cause, Origin, Poison};
+use crate::sim::bytes::{Bytes, Origin, Poison, Reason};
 use crate::sim::kernel::{Pc, Slot};
 use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
 
@@ -36,17 +36,17 @@ pub(super) struct Caller {
 
 impl Frame {
     /// Sets the frame up for a call, reusing its storage.
-    pub fn enter(&mut self, job: &Job<'_>, routine: usize, lanes: LaneMask, caller: Option<Caller>) {
+    pub fn enter(&mut self, dispatch: &Dispatch<'_>, routine: usize, lanes: LaneMask, caller: Option<Caller>) {
         (self.routine, self.lanes, self.caller) = (routine, lanes, caller);
         self.depth = caller.map_or(0, |caller| caller.depth + 1);
-        let routine = &job.kernel.routines[routine];
+        let routine = &dispatch.kernel.routines[routine];
         self.registers.resize(routine.registers, Row::default());
         self.poisons.reset(routine.registers);
         for (area, bytes) in self.areas.iter_mut().zip(routine.frame_bytes) {
             area.reset(bytes * LANES, 0);
         }
         for &(slot, at) in &routine.unset {
-            let origin = Origin { cause: Cause::Variable, at, kernel: job.kernel_index as u32, computed: false };
+            let origin = Origin { cause: Reason::Variable, at, kernel: dispatch.kernel_index as u32, computed: false };
             self.registers[slot.index()] = Row::default();
             lanes.into_iter().for_each(|lane| self.poisons.set(slot, lane, Poison { bits: u64::MAX, origin }));
         }

@@ -43,7 +43,7 @@ pub(super) struct Device {
 
 /// What to run.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
+pub(super) struct Dispatch<'a> {
     pub program: &'a Program,
     pub kernel: &'a Kernel,
     pub kernel_index: usize,
@@ -54,7 +54,7 @@ pub(super) struct Job<'a> {
 
 /// What all the blocks of a launch share.
 struct Machine<'a> {
-    job: Job<'a>,
+    dispatch: Dispatch<'a>,
     device: &'a mut Device,
     memory: &'a mut Memory,
     observer: &'a mut dyn Observer,
@@ -76,26 +76,31 @@ struct Machine<'a> {
 }
 
 pub(super) fn run(
-    job: Job<'_>,
+    dispatch: Dispatch<'_>,
     device: &mut Device,
     memory: &mut Memory,
     observer: &mut dyn Observer,
 ) -> Result<(), Halt> {
-    let mut params = Bytes::unwritten(job.kernel.params.last().map_or(0, |last| last.end));
-    for (place, arg) in job.kernel.params.iter().zip(job.launch.args) {
+    let mut params = Bytes::unwritten(dispatch.kernel.params.last().map_or(0, |last| last.end));
+    for (place, arg) in dispatch.kernel.params.iter().zip(dispatch.launch.args) {
         params.overwrite(place.clone()).copy_from_slice(arg);
     }
     let interest = observer.interest();
     let mut machine = Machine {
-        constants: job.kernel.constants.iter().map(|&constant| Row::splat(evaluate(constant, &job, &params))).collect(),
-        thread_indices: thread_indices(job.launch.block),
-        tallies: vec![OpTally::default(); if interest.tallies { job.kernel.ops.len() } else { 0 }],
+        constants: dispatch
+            .kernel
+            .constants
+            .iter()
+            .map(|&constant| Row::splat(evaluate(constant, &dispatch, &params)))
+            .collect(),
+        thread_indices: thread_indices(dispatch.launch.block),
+        tallies: vec![OpTally::default(); if interest.tallies { dispatch.kernel.ops.len() } else { 0 }],
         changes: 0,
         idle_polls: 0,
         call_bytes: 0,
         started_at: device.steps,
         progressed_at: device.steps,
-        job,
+        dispatch,
         device,
         memory,
         observer,
@@ -113,15 +118,15 @@ fn along(size: Dim3, axis: usize) -> u64 {
     [size.x, size.y, size.z][axis].into()
 }
 
-fn evaluate(constant: Constant, job: &Job<'_>, params: &Bytes) -> u64 {
+fn evaluate(constant: Constant, dispatch: &Dispatch<'_>, params: &Bytes) -> u64 {
     match constant {
         Constant::Bits(bits) => bits,
         Constant::Param { offset, bytes, signed } => transfer::extend(params.value(offset, bytes), bytes, signed),
-        Constant::BlockSize(axis) => along(job.launch.block, axis),
-        Constant::GridSize(axis) => along(job.launch.grid, axis),
-        Constant::DynamicSharedBytes => job.launch.shared_bytes.into(),
-        Constant::TotalSharedBytes => job.shared_bytes() as u64,
-        Constant::Workspace { shift } => (job.workspace >> shift) as u32 as u64,
+        Constant::BlockSize(axis) => along(dispatch.launch.block, axis),
+        Constant::GridSize(axis) => along(dispatch.launch.grid, axis),
+        Constant::DynamicSharedBytes => dispatch.launch.shared_bytes.into(),
+        Constant::TotalSharedBytes => dispatch.shared_bytes() as u64,
+        Constant::Workspace { shift } => (dispatch.workspace >> shift) as u32 as u64,
     }
 }
 
@@ -130,7 +135,7 @@ fn thread_indices(block: Dim3) -> Vec<[Row; 3]> {
     (0..block.count() as usize).step_by(LANES).map(|first| [0, 1, 2].map(|axis| row(first, axis))).collect()
 }
 
-impl Job<'_> {
+impl Dispatch<'_> {
     fn shared_bytes(&self) -> usize {
         self.kernel.static_shared_bytes as usize + self.launch.shared_bytes as usize
     }
@@ -139,7 +144,7 @@ impl Job<'_> {
 impl Machine<'_> {
     #[inline]
     fn tell<T>(&mut self, event: impl FnOnce(&mut dyn Observer, &Scene<'_>) -> T) -> T {
-        let Job { program, kernel, kernel_index, launch, .. } = self.job;
+        let Dispatch { program, kernel, kernel_index, launch, .. } = self.dispatch;
         let (seed, step) = (self.device.seed, self.device.steps);
         event(self.observer, &Scene { program, kernel, kernel_index, launch, memory: self.memory, seed, step })
     }
@@ -169,9 +174,10 @@ impl Machine<'_> {
     /// How many blocks can run at once.
     fn room(&mut self) -> Result<usize, Halt> {
         let warps = self.thread_indices.len();
-        let each =
-            RESIDENT_BLOCKS.min(RESIDENT_WARPS / warps).min(RESIDENT_SHARED_BYTES / self.job.shared_bytes().max(1));
-        match self.device.limits.thread_bytes / (self.job.kernel.routines[0].footprint() * warps as u64).max(1) {
+        let each = RESIDENT_BLOCKS
+            .min(RESIDENT_WARPS / warps)
+            .min(RESIDENT_SHARED_BYTES / self.dispatch.shared_bytes().max(1));
+        match self.device.limits.thread_bytes / (self.dispatch.kernel.routines[0].footprint() * warps as u64).max(1) {
             0 => Err(self.out_of_thread_memory(Witness { pc: 0, thread: Thread { block: 0, thread: 0 } })),
             affordable => Ok((each * MULTIPROCESSORS as usize).min(affordable as usize)),
         }
@@ -179,7 +185,7 @@ impl Machine<'_> {
 
     /// Few blocks run at once, which keeps them in the cache. More are let in only while those wait for others.
     fn run_grid(&mut self) -> Result<(), Halt> {
-        let (total, warps) = (self.job.launch.grid.count(), self.thread_indices.len());
+        let (total, warps) = (self.dispatch.launch.grid.count(), self.thread_indices.len());
         let most = self.room()?;
         let fewest = self.device.schedule.resident_blocks.min(most);
         let (mut running, mut vacated) = (Vec::<Block>::new(), Vec::<Block>::new());
@@ -191,7 +197,7 @@ impl Machine<'_> {
                     queue = self.device.schedule.next_blocks(started, total);
                 }
                 let mut block = vacated.pop().unwrap_or_else(|| Block::new(running.len(), warps));
-                let at = BlockAt { id: BlockId(queue.pop().unwrap_or_default()), seat: block.state.at.seat };
+                let at = BlockAt { id: BlockId(queue.pop().unwrap_or_default()), resident: block.state.at.resident };
                 block.start(at, self);
                 running.push(block);
                 (started, admitted_at, self.idle_polls) = (started + 1, self.device.steps, 0);
@@ -211,7 +217,7 @@ impl Machine<'_> {
                 self.progressed_at = self.device.steps;
             }
 
-            let overdue = self.job.kernel.has_polling && self.device.steps - admitted_at > PATIENCE;
+            let overdue = self.dispatch.kernel.has_polling && self.device.steps - admitted_at > PATIENCE;
             if !moved || overdue || self.idle_polls > 2 * running.len() * warps {
                 if started < total && running.len() < most {
                     wanted = most.min(2 * wanted);

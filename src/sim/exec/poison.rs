@@ -6,7 +6,7 @@
 use super::frame::Frame;
 use super::warp::{Strand, Turn};
 use crate::sim::alu::{Compute, Flow};
-use crate::sim::bytes::{Cause, Origin, Poison};
+use crate::sim::bytes::{Origin, Poison, Reason};
 use crate::sim::kernel::{Op, Slot, Slots};
 use crate::sim::lanes::{LANES, Lane, LaneMask, Row};
 use crate::sim::observer::{Trouble, Usage};
@@ -72,7 +72,7 @@ impl Poison {
 
     /// The bits of both, put down to the one that has not been reported yet.
     fn join(self, other: Self) -> Self {
-        let origin = if self.origin.cause == Cause::Reported { other.origin } else { self.origin };
+        let origin = if self.origin.cause == Reason::Reported { other.origin } else { self.origin };
         Self { bits: self.bits | other.bits, origin }
     }
 }
@@ -160,14 +160,19 @@ impl Turn<'_, '_> {
     }
 
     pub fn report_poison(&mut self, strand: &Strand, lane: Lane, origin: Origin, usage: Usage) {
-        if origin.cause != Cause::Reported {
-            self.machine.fault(self.party(strand).witness_in(lane), Trouble::Poisoned { origin, usage });
+        if origin.cause != Reason::Reported {
+            self.machine.fault(self.subwarp(strand).witness_in(lane), Trouble::Poisoned { origin, usage });
         }
     }
 
     /// The origin of poison that enters at the strand's instruction.
-    pub fn origin_here(&self, strand: &Strand, cause: Cause) -> Origin {
-        let job = &self.machine.job;
-        Origin { cause, at: job.kernel.ops[strand.pc as usize].at, kernel: job.kernel_index as u32, computed: false }
+    pub fn origin_here(&self, strand: &Strand, cause: Reason) -> Origin {
+        let dispatch = &self.machine.dispatch;
+        Origin {
+            cause,
+            at: dispatch.kernel.ops[strand.pc as usize].at,
+            kernel: dispatch.kernel_index as u32,
+            computed: false,
+        }
     }
 }

@@ -85,6 +85,6 @@ impl Turn<'_, '_> {
         } else {
             return Ok(());
         };
-        Err(self.machine.hang(self.party(strand).witness(), Hang::OutOfSteps(budget)))
+        Err(self.machine.hang(self.subwarp(strand).witness(), Hang::OutOfSteps(budget)))
     }
 }

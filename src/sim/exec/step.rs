@@ -21,7 +21,7 @@ vectorised! {
 impl Turn<'_, '_> {
     /// Runs a strand that has been taken off the warp's list, and puts back what becomes of it.
     pub fn run_strand(&mut self, mut strand: Strand, mut meeting: Pc) -> Result<(), Halt> {
-        let ops = &self.machine.job.kernel.ops[..];
+        let ops = &self.machine.dispatch.kernel.ops[..];
         loop {
             let op = &ops[strand.pc as usize];
             self.machine.device.steps += 1;
@@ -52,8 +52,8 @@ impl Turn<'_, '_> {
                     frame.write(op.dst[0], &Row::splat(address::frame(frame.depth, *area) + u64::from(*offset)), lanes);
                 }
                 Action::Fence(scope) => {
-                    let party = self.party(&active);
-                    self.machine.tell(|observer, scene| observer.fence(scene, party, *scope));
+                    let subwarp = self.subwarp(&active);
+                    self.machine.tell(|observer, scene| observer.fence(scene, subwarp, *scope));
                 }
                 Action::Nothing => {}
                 _ => {
@@ -95,7 +95,7 @@ impl Turn<'_, '_> {
             Action::Barrier(barrier) => self.arrive(strand, op, *barrier),
             Action::Collective { .. } => self.join(strand, op),
             Action::Trap => {
-                self.machine.fault(self.party(&strand).witness(), Trouble::Trap);
+                self.machine.fault(self.subwarp(&strand).witness(), Trouble::Trap);
                 return Err(Halt::Trap);
             }
             _ => self.exit(strand),
@@ -108,7 +108,7 @@ impl Turn<'_, '_> {
         Row::splat(match special {
             Special::Thread(axis) => return self.machine.thread_indices[self.warp.index as usize][axis],
             Special::OfLane(function) => return Row(std::array::from_fn(|lane| function(lane as u32).into())),
-            Special::Block(axis) => along(self.machine.job.launch.grid.position(block), axis),
+            Special::Block(axis) => along(self.machine.dispatch.launch.grid.position(block), axis),
             Special::Warp => self.warp.index.into(),
             Special::Multiprocessor => (block % MULTIPROCESSORS).into(),
             Special::ActiveMask => lanes.0.into(),

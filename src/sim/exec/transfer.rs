@@ -4,7 +4,7 @@ use super::warp::{Strand, Turn};
 use super::window::Window;
 use crate::ptx::Type;
 use crate::sim::alu::{self, Int};
-use crate::sim::bytes::{Bytes, Cause, Poison};
+use crate::sim::bytes::{Bytes, Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
 use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
 use crate::sim::observer::{Region, Usage};
@@ -146,7 +146,7 @@ impl Turn<'_, '_> {
     fn poison_at(&mut self, strand: &Strand, transfer: &Transfer<'_>, lane: Lane, skip: usize) -> Option<Poison> {
         let bytes = transfer.memory.ty.bytes() as usize;
         let (bits, origin) = self.bytes(transfer.window.store).poison(transfer.positions[lane] as usize + skip, bytes);
-        let cause = Cause::Memory { address: transfer.addresses[lane] + skip as u64, bytes: bytes as u8 };
+        let cause = Reason::Memory { address: transfer.addresses[lane] + skip as u64, bytes: bytes as u8 };
         (bits != 0).then(|| Poison { bits, origin: origin.unwrap_or_else(|| self.origin_here(strand, cause)) })
     }
 
@@ -163,7 +163,7 @@ impl Turn<'_, '_> {
         for lane in self.warp.frames[strand.frame].poisons.lanes(slot) & strand.lanes {
             let poisons = &self.warp.frames[strand.frame].poisons;
             let Some(mut poison) = poisons.within(slot, lane, transfer.memory.ty.mask()) else { continue };
-            let more_than_a_copy = poison.origin.computed || matches!(poison.origin.cause, Cause::AbsentLane(_));
+            let more_than_a_copy = poison.origin.computed || matches!(poison.origin.cause, Reason::AbsentLane(_));
             if more_than_a_copy && transfer.window.region == Region::Global {
                 self.report_poison(strand, lane, poison.origin, Usage::Stored);
                 poison = Poison::REPORTED;

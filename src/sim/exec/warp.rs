@@ -8,11 +8,11 @@ use std::cmp::Reverse;
 use super::block::BlockState;
 use super::frame::{Frame, FrameId};
 use super::spin::Watch;
-use super::{Job, Machine};
+use super::{Dispatch, Machine};
 use crate::sim::Halt;
 use crate::sim::kernel::Pc;
 use crate::sim::lanes::LaneMask;
-use crate::sim::observer::{BlockAt, Party};
+use crate::sim::observer::{BlockAt, Subwarp};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Strand {
@@ -66,15 +66,15 @@ impl Warp {
         }
     }
 
-    pub fn start(&mut self, lanes: LaneMask, job: &Job<'_>) {
+    pub fn start(&mut self, lanes: LaneMask, dispatch: &Dispatch<'_>) {
         self.live = lanes;
-        self.frames[0].enter(job, 0, lanes, None);
+        self.frames[0].enter(dispatch, 0, lanes, None);
         self.strands.push(Strand { pc: 0, lanes, frame: 0, state: State::Ready });
         self.watch.reset();
     }
 
-    pub fn party(&self, block: BlockAt, strand: &Strand) -> Party {
-        Party { block, warp: self.index, lanes: strand.lanes, pc: strand.pc }
+    pub fn subwarp(&self, block: BlockAt, strand: &Strand) -> Subwarp {
+        Subwarp { block, warp: self.index, lanes: strand.lanes, pc: strand.pc }
     }
 
     /// Removes a ready strand, merged with any at the same place, and says where it will meet the next.
@@ -113,8 +113,8 @@ pub(super) struct Turn<'t, 'm> {
 }
 
 impl Turn<'_, '_> {
-    pub fn party(&self, strand: &Strand) -> Party {
-        self.warp.party(self.block.at, strand)
+    pub fn subwarp(&self, strand: &Strand) -> Subwarp {
+        self.warp.subwarp(self.block.at, strand)
     }
 
     /// False if no lane could move.

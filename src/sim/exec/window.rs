@@ -63,11 +63,11 @@ impl Turn<'_, '_> {
                 (within(Space::Global) || within(Space::Const)).then_some(window)
             }
             Zone::Shared(index) if within(Space::Shared) => {
-                let job = &self.machine.job;
-                let Some(array) = job.kernel.shared_arrays.get(index) else {
+                let dispatch = &self.machine.dispatch;
+                let Some(array) = dispatch.kernel.shared_arrays.get(index) else {
                     return Some(Window::over(Store::Shared, Region::Shared, SHARED, 0));
                 };
-                let length = array.bytes.unwrap_or(job.launch.shared_bytes) as usize;
+                let length = array.bytes.unwrap_or(dispatch.launch.shared_bytes) as usize;
                 let window = Window::over(Store::Shared, Region::Shared, SHARED + address::shared_array(index), length);
                 Some(Window { offset: array.offset as usize, ..window })
             }

@@ -1,4 +1,4 @@
-//! The history of one 64-byte line: checks a new record against it, and keeps only what later checks need.
+//! The history of one 64-byte chunk: checks a new record against it, and keeps only what later checks need.
 //!
 //! A record replaces those of its class that are ordered before it, since whatever races with them races with it too.
 //! Of records that are not ordered with each other, a few are kept, as far apart as can be. Barriers
@@ -14,13 +14,13 @@ use super::record::Record;
 pub(super) const MAX_PEERS: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Line(SmallVec<[Record; 2]>);
+pub(super) struct Chunk(SmallVec<[Record; 2]>);
 
 /// A record on its way in.
 pub(super) struct Arrival {
     pub record: Record,
-    /// The address of its line.
-    pub line: u64,
+    /// The address of its chunk.
+    pub chunk: u64,
     /// The bytes to which it gave another value.
     pub changed: u64,
     /// Whether its thread looks at the value that it read atomically.
@@ -33,13 +33,13 @@ pub(super) struct Arrival {
 pub(super) struct Clash {
     pub old: Record,
     pub new: Record,
-    pub line: u64,
+    pub chunk: u64,
     pub bytes: u64,
     /// `None` if the new one, an atomic read, has merely seen the old, an atomic write.
     pub hazard: Option<Hazard>,
 }
 
-impl Line {
+impl Chunk {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -136,26 +136,26 @@ impl Line {
 /// Notes any clash between two overlapping records, and gives the bytes on which they are unordered if that matters.
 #[inline]
 fn compare(old: &Record, arrival: &Arrival, view: &View<'_>, clashes: &mut Vec<Clash>) -> u64 {
-    let Arrival { record: new, line, changed, observes, .. } = *arrival;
+    let Arrival { record: new, chunk, changed, observes, .. } = *arrival;
     let hazard = old.class.hazard(new.class, view.numbering.distance(old.warp, new.warp) != Distance::OtherBlock);
     let sees = observes && old.class != new.class && old.class.is_atomic_write();
     if hazard.is_none() && !sees && old.class != new.class {
         return 0;
     }
-    let loose = view.loose(old, &new, line);
+    let unordered = view.unordered(old, &new, chunk);
     let mut clash = |bytes, hazard| {
         if bytes != 0 {
-            clashes.push(Clash { old: *old, new, line, bytes, hazard });
+            clashes.push(Clash { old: *old, new, chunk, bytes, hazard });
         }
     };
     if hazard.is_some() {
         let same_value = if old.class == Class::Write && new.class == Class::Write { !changed } else { 0 };
-        clash(loose.unordered & !same_value, hazard);
-        clash(loose.unordered & same_value, Some(Hazard::SameValue));
-        clash(loose.unacquired, Some(Hazard::Unacquired));
+        clash(unordered.unordered & !same_value, hazard);
+        clash(unordered.unordered & same_value, Some(Hazard::SameValue));
+        clash(unordered.unacquired, Some(Hazard::Unacquired));
     } else if sees {
-        clash(loose.unordered | loose.unacquired, None);
+        clash(unordered.unordered | unordered.unacquired, None);
     }
     // Where a missing acquire has been warned of, it need not be found again.
-    loose.unordered | if hazard.is_some() { 0 } else { loose.unacquired }
+    unordered.unordered | if hazard.is_some() { 0 } else { unordered.unacquired }
 }
