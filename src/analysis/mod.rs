@@ -11,18 +11,18 @@ mod trace;
 mod tripwire;
 mod undefined;
 
-use std::cmp::Reverse;
-
 use counters::Profiler;
 use faults::Faults;
 pub use profile::{Counters, LineProfile, Profile, Work};
 use race::Races;
 use recorder::Recorder;
+pub(crate) use trace::RacingEvents;
 pub use trace::{Action, Event, Touch, Trace, TraceFilter};
 pub(crate) use tripwire::Tripwire;
 pub use undefined::undefined_in;
+pub(crate) use undefined::undefined_output;
 
-use crate::finding::Finding;
+use crate::finding::{Diagnoses, Diagnosis, Finding};
 use crate::sim::kernel::Scope;
 use crate::sim::observer::{
     Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Trouble, Unpublished, Value,
@@ -42,7 +42,7 @@ pub struct Recording {
 #[derive(Default)]
 pub struct Analysis {
     /// Of the launches that have ended.
-    findings: Vec<Finding>,
+    found: Diagnoses,
     /// The number of the running launch, or of the next.
     launch: u32,
     races: Races,
@@ -61,9 +61,12 @@ impl Analysis {
 
     /// What was found so far, errors first, each once per pair of lines and with its seed.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = self.findings.clone();
-        findings.sort_by_key(|finding| Reverse(finding.severity));
-        findings
+        self.found.findings()
+    }
+
+    /// The same, before it is put into words.
+    pub(crate) fn diagnoses(&self) -> &Diagnoses {
+        &self.found
     }
 
     /// The costs so far, if they were asked for.
@@ -76,14 +79,14 @@ impl Analysis {
         self.recorder.as_ref().map(|recorder| &recorder.trace)
     }
 
-    fn add(&mut self, new: Finding) {
-        let new = Finding { launch: Some(self.launch), ..new };
-        match self.findings.iter_mut().find(|known| known.same_fault(&new)) {
-            Some(known) if new.severity > known.severity => *known = new,
-            Some(known) if new.severity == known.severity => known.count += new.count,
-            Some(_) => {}
-            None => self.findings.push(new),
-        }
+    /// The pairs of the trace's events that the race analysis found unordered.
+    #[expect(dead_code, reason = "the player is about to use it")]
+    pub(crate) fn racing_events(&self) -> &[RacingEvents] {
+        self.recorder.as_ref().map_or(&[], |recorder| &recorder.races)
+    }
+
+    fn add(&mut self, new: Diagnosis) {
+        self.found.add(Diagnosis { launch: Some(self.launch), ..new });
     }
 
     fn passed(&mut self, scene: &Scene<'_>, subwarps: &[Subwarp], action: Action) {
@@ -104,7 +107,7 @@ impl Events for Analysis {
     }
 
     fn refused(&mut self, program: &Program, why: &Unsupported) {
-        self.add(faults::refusal(program, why));
+        self.add(faults::refusal(program, why).into());
         self.launch += 1;
     }
 
@@ -116,10 +119,9 @@ impl Events for Analysis {
     }
 
     fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {
-        // A race is more often the cause of an undefined value than its result, so races come first.
         let (races, faults) = (std::mem::take(&mut self.races), std::mem::take(&mut self.faults));
-        for finding in races.findings(scene).into_iter().chain(faults.into_findings()) {
-            self.add(Finding { seed: Some(scene.seed), ..finding });
+        for diagnosis in races.diagnoses(scene).into_iter().chain(faults.into_diagnoses()) {
+            self.add(Diagnosis { seed: Some(scene.seed), ..diagnosis });
         }
         if let Some(profiler) = &mut self.profiler {
             profiler.launch_ended(scene, tallies);
@@ -139,7 +141,7 @@ impl Events for Analysis {
             profiler.access(access);
         }
         self.tripwires.iter_mut().for_each(|tripwire| tripwire.access(access));
-        self.races.access(scene, access)
+        self.races.access(scene, access, self.recorder.as_mut().filter(|recorder| recorder.covers(self.launch)))
     }
 
     fn value(&mut self, scene: &Scene<'_>, value: &Value) {

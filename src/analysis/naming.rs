@@ -1,25 +1,29 @@
 //! Turns the simulator's numbers into the names that the source uses: lines, threads and elements.
 
-use crate::finding::{Element, Location, Thread};
+use crate::finding::{Element, Location, Site, Thread};
 use crate::ptx::SourceLine;
 use crate::sim::address::{self, SHARED, Zone};
 use crate::sim::kernel::{Kernel, Pc};
 use crate::sim::memory::Owner;
-use crate::sim::observer::Scene;
+use crate::sim::observer::{Scene, Witness};
 use crate::sim::{Dim3, Memory, Program};
 
 /// `None` where the PTX has no line information.
-pub(super) fn location(program: &Program, at: Option<SourceLine>, label: impl Into<String>) -> Option<Location> {
+pub(super) fn location(program: &Program, at: Option<SourceLine>) -> Option<Location> {
     let SourceLine { file, line, column, .. } = at?;
-    Some(Location { file: program.module.files.get(&file)?.clone(), line, column, label: label.into() })
+    Some(Location { file: program.module.files.get(&file)?.clone(), line, column, label: String::new() })
 }
 
-pub(super) fn place(scene: &Scene<'_>, pc: Pc, label: impl Into<String>) -> Option<Location> {
-    location(scene.program, scene.kernel.ops[pc as usize].at, label)
+pub(super) fn place(scene: &Scene<'_>, pc: Pc) -> Option<Location> {
+    location(scene.program, scene.kernel.ops[pc as usize].at)
+}
+
+pub(super) fn site(scene: &Scene<'_>, who: Witness) -> Site {
+    Site { thread: who.thread, name: thread(scene, who.thread), place: place(scene, who.pc) }
 }
 
 /// `thread 3 of block (1, 2)`.
-pub(super) fn thread(scene: &Scene<'_>, thread: Thread) -> String {
+fn thread(scene: &Scene<'_>, thread: Thread) -> String {
     let within = |size: Dim3, index| match size.position(index) {
         at if size.z > 1 => at.to_string(),
         at if size.y > 1 => format!("({}, {})", at.x, at.y),

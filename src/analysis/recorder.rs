@@ -1,24 +1,48 @@
 //! Keeps the events that a trace's filter asks for.
 
+use rustc_hash::FxHashMap;
+
 use super::naming::{self, Array};
-use super::trace::{Action, Event, Touch, Trace, TraceFilter};
+use super::trace::{Action, Event, RacingEvents, Touch, Trace, TraceFilter};
+use crate::finding::{Hazard, Thread};
 use crate::sim::address::{self, Zone};
-use crate::sim::kernel::Effect;
+use crate::sim::kernel::{Effect, Pc};
 use crate::sim::observer::{Region, Scene, Subwarp, Value, Witness};
 
 pub(super) struct Recorder {
     filter: TraceFilter,
     pub trace: Trace,
+    pub races: Vec<RacingEvents>,
+    /// The last event of each thread, instruction and address.
+    latest: FxHashMap<(Thread, Pc, u64), usize>,
 }
 
 impl Recorder {
     pub fn new(filter: TraceFilter) -> Self {
-        Self { filter, trace: Trace::default() }
+        Self { filter, trace: Trace::default(), races: Vec::new(), latest: FxHashMap::default() }
     }
 
     /// Whether anything of this launch could still be kept.
     pub fn wants(&self, launch: u32) -> bool {
-        !self.trace.truncated && self.filter.launch.is_none_or(|wanted| wanted == launch)
+        !self.trace.truncated && self.covers(launch)
+    }
+
+    /// Whether the filter asks for this launch.
+    pub fn covers(&self, launch: u32) -> bool {
+        self.filter.launch.is_none_or(|wanted| wanted == launch)
+    }
+
+    /// The last event in which this thread and instruction touched this byte.
+    pub fn latest(&self, scene: &Scene<'_>, who: Witness, address: u64) -> Option<usize> {
+        let bytes = u64::from(scene.kernel.memory_op(who.pc)?.ty.bytes());
+        self.latest.get(&(who.thread, who.pc, address - address % bytes)).copied().filter(|_| !self.trace.truncated)
+    }
+
+    /// Two accesses to this byte, the earlier one first, are not ordered.
+    pub fn race(&mut self, scene: &Scene<'_>, address: u64, witnesses: [Witness; 2], hazard: Hazard) {
+        if let [Some(earlier), Some(later)] = witnesses.map(|who| self.latest(scene, who, address)) {
+            self.races.push(RacingEvents { earlier, later, hazard });
+        }
     }
 
     pub fn value(&mut self, scene: &Scene<'_>, launch: u32, value: &Value) {
@@ -37,6 +61,7 @@ impl Recorder {
             let (element, shared) = (naming::element(scene, address, bytes), region == Region::Shared);
             event.touch =
                 Some(Touch { element, shared, offset, bytes, float: op.ty.is_float(), before, after, defined });
+            self.latest.insert((who.thread, who.pc, address), self.trace.events.len() - 1);
         }
     }
 
@@ -65,7 +90,7 @@ impl Recorder {
             self.trace.truncated = true;
             return None;
         }
-        let place = naming::place(scene, who.pc, "").unwrap_or_default();
+        let place = naming::place(scene, who.pc).unwrap_or_default();
         let event = Event {
             step: scene.step,
             launch,

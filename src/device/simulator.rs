@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Buffer, Call, Device, Job, Step};
 use crate::analysis::{self, Action, Analysis, Profile, Recording, Trace, TraceFilter};
-use crate::finding::{self, Element, Finding, Kind, Location};
+use crate::finding::{Diagnosis, Element, Finding, Kind, Location};
 use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program};
 
@@ -84,12 +84,11 @@ fn run_once(
     };
     let (results, late) = match device.run(job, contents) {
         Ok((results, findings)) => (Some(results), findings),
-        Err(stop) => (None, stop.findings()),
+        Err(stop) => (None, stop.findings().into_iter().map(Diagnosis::from).collect()),
     };
-    let mut findings = device.analysis.findings();
-    for new in late {
-        finding::merge(&mut findings, Finding { seed: Some(seed), ..new });
-    }
+    let mut diagnoses = device.analysis.diagnoses().clone();
+    diagnoses.merge(late.into_iter().map(|new| Diagnosis { seed: Some(seed), ..new }));
+    let findings = diagnoses.findings();
     let (profile, trace) = (device.analysis.profile(), device.analysis.trace().cloned());
     Simulation { results, findings, profile, trace, printed: device.gpu.take_output() }
 }
@@ -101,14 +100,16 @@ struct Simulator {
 
 impl Simulator {
     /// The job's results, and what is wrong with the memory that it leaves.
-    fn run(&mut self, job: &Job, contents: &[Option<&[u8]>]) -> Result<(Vec<Vec<u8>>, Vec<Finding>), Stop> {
+    fn run(&mut self, job: &Job, contents: &[Option<&[u8]>]) -> Result<(Vec<Vec<u8>>, Vec<Diagnosis>), Stop> {
         let addresses = job.upload(self, contents)?;
         job.execute(self, &addresses)?;
-        let undefined = |&at: &usize| analysis::undefined_in(&self.gpu, Address(addresses[at]), job.buffers[at].bytes);
+        let undefined =
+            |&at: &usize| analysis::undefined_output(&self.gpu, Address(addresses[at]), job.buffers[at].bytes);
         let mut findings: Vec<_> = job.results.iter().filter_map(undefined).collect();
         for ((buffer, &address), before) in job.buffers.iter().zip(&addresses).zip(contents) {
             if let (true, Some(before)) = (buffer.read_only, before) {
-                findings.extend(damage(buffer, address, before, self.gpu.memory.read(Address(address), buffer.bytes)?));
+                let after = self.gpu.memory.read(Address(address), buffer.bytes)?;
+                findings.extend(damage(buffer, address, before, after).map(Diagnosis::from));
             }
         }
         Ok((job.download(self, &addresses)?, findings))

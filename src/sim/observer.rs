@@ -5,7 +5,8 @@ use super::decode::Unsupported;
 use super::kernel::{Kernel, MemoryOp, Pc, Scope};
 use super::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
 use super::{Launch, Memory, Program};
-use crate::finding::Thread;
+pub(crate) use crate::finding::Usage;
+use crate::finding::{Halted, Thread};
 
 /// Watches launches. [`Analysis`](crate::analysis::Analysis) is the one implementation.
 #[expect(private_bounds, reason = "the events are the crate's own business")]
@@ -160,11 +161,6 @@ pub(crate) enum Trouble {
     Misaligned {
         address: u64,
     },
-    /// A call through a pointer that is no function, or a `free` of one that `malloc` did not give.
-    BadPointer {
-        address: u64,
-        call: &'static str,
-    },
     Poisoned {
         origin: Origin,
         usage: Usage,
@@ -182,38 +178,5 @@ pub(crate) enum Trouble {
         mask: LaneMask,
         absent: Witness,
     },
-    Hang(Hang),
-    Assert {
-        text: String,
-    },
-    Trap,
-    OutputLimit {
-        bytes: usize,
-    },
-    ThreadMemoryLimit {
-        bytes: u64,
-    },
-    CallDepthLimit {
-        depth: u32,
-    },
-}
-
-/// How poison came to matter.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Usage {
-    Branch,
-    Address,
-    Atomic,
-    Mask,
-    Printed,
-    Stored,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Hang {
-    /// The loop has come back to the same state, and no other thread can change what it reads.
-    Forever,
-    /// The threads that a numbered barrier waits for will never come.
-    Barrier,
-    OutOfSteps(u64),
+    Halted(Halted),
 }

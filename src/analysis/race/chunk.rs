@@ -6,9 +6,10 @@
 
 use smallvec::SmallVec;
 
-use super::class::{Class, Hazard};
-use super::order::{Distance, View};
+use super::class::Class;
+use super::order::View;
 use super::record::Record;
+use crate::finding::{Distance, Hazard};
 
 /// How many unordered records of one class a byte keeps, in a kernel that can order single threads.
 pub(super) const MAX_PEERS: usize = 8;

@@ -1,6 +1,6 @@
 //! The sorts of access, and which pairs of them may not go unordered.
 
-use crate::finding::Severity;
+use crate::finding::Hazard;
 use crate::sim::kernel::{Idiom, MemoryOp, Scope, Strength};
 use crate::sim::observer::Region;
 
@@ -19,24 +19,6 @@ pub(super) enum Class {
     /// Atomic only towards the threads of its own block.
     BlockRead,
     BlockWrite,
-}
-
-/// What is wrong with two accesses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Hazard {
-    Race,
-    /// Both are atomic, but not towards each other.
-    Scope,
-    Guard,
-    SameValue,
-    Unacquired,
-}
-
-impl Hazard {
-    #[inline]
-    pub fn severity(self) -> Severity {
-        if matches!(self, Self::Race | Self::Scope) { Severity::Error } else { Severity::Warning }
-    }
 }
 
 impl Class {

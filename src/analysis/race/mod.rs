@@ -9,7 +9,6 @@
 //! [`chunk`]), which can hide a race only where fences, partial `__syncwarp`s or numbered barriers order just those few.
 //! And two atomics whose scopes do not match go unreported if a third, which matches both, has replaced the first.
 
-mod advice;
 mod chunk;
 mod class;
 mod clock;
@@ -32,7 +31,8 @@ use report::Reports;
 use shadow::{Context, Shadow, Visit};
 use timeline::Timeline;
 
-use crate::finding::Finding;
+use super::recorder::Recorder;
+use crate::finding::Diagnosis;
 use crate::sim::kernel::{Scope, Strength};
 use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
 use crate::sim::observer::{Access, BlockAt, Region, Scene, Subwarp, Unpublished};
@@ -75,8 +75,8 @@ impl Races {
         Self { numbering: Numbering::new(scene.launch.block.count() as u32), ..Self::default() }
     }
 
-    pub fn findings(&self, scene: &Scene<'_>) -> Vec<Finding> {
-        self.reports.findings(scene)
+    pub fn diagnoses(&self, scene: &Scene<'_>) -> Vec<Diagnosis> {
+        self.reports.diagnoses(scene)
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
@@ -89,7 +89,12 @@ impl Races {
         resident.released.clear();
     }
 
-    pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished> {
+    pub fn access(
+        &mut self,
+        scene: &Scene<'_>,
+        access: &Access<'_>,
+        recorder: Option<&mut Recorder>,
+    ) -> Option<Unpublished> {
         let Access { subwarp, op, region, .. } = *access;
         let ResidentBlock { timeline, shared, .. } = &mut self.residents[subwarp.block.resident];
         let (shadow, list_limit) = match region {
@@ -122,7 +127,7 @@ impl Races {
         let unpublished = if is_signal { self.first_writes.access(access, &view) } else { None };
 
         if !self.clashes.is_empty() {
-            self.settle(scene, subwarp);
+            self.settle(scene, subwarp, recorder);
         }
         if scene.kernel.has_fences && op.strength != Strength::Plain {
             let ResidentBlock { timeline, released, .. } = &mut self.residents[subwarp.block.resident];
@@ -131,10 +136,10 @@ impl Races {
         unpublished
     }
 
-    fn settle(&mut self, scene: &Scene<'_>, subwarp: Subwarp) {
+    fn settle(&mut self, scene: &Scene<'_>, subwarp: Subwarp, mut recorder: Option<&mut Recorder>) {
         for clash in self.clashes.drain(..) {
             if let Some(hazard) = clash.hazard {
-                self.reports.add(scene, self.numbering, &clash, hazard);
+                self.reports.add(scene, self.numbering, (&clash, hazard), recorder.as_deref_mut());
                 continue;
             }
             for (bytes, theirs, ours) in clash.old.meetings(&clash.new, clash.bytes) {

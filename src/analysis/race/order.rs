@@ -3,20 +3,14 @@
 use super::clock::{Clock, Key, Time, WarpId};
 use super::record::Record;
 use super::timeline::Timeline;
+use crate::finding::{Distance, Thread};
 use crate::sim::lanes::{LANES, Lane};
+use crate::sim::observer::Witness;
 
 /// How warps are numbered in a launch: each block takes a power of two.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Numbering {
     warp_bits: u32,
-}
-
-/// How closely two threads are related.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Distance {
-    SameWarp,
-    SameBlock,
-    OtherBlock,
 }
 
 impl Numbering {
@@ -36,6 +30,12 @@ impl Numbering {
     #[inline]
     pub fn within_block(self, warp: WarpId) -> u32 {
         warp.0 & ((1 << self.warp_bits) - 1)
+    }
+
+    /// The thread that made this lane's part of a record.
+    pub fn witness(self, record: &Record, lane: Lane) -> Witness {
+        let thread = self.within_block(record.warp) * LANES as u32 + lane.index() as u32;
+        Witness { pc: record.pc, thread: Thread { block: self.block(record.warp), thread } }
     }
 
     #[inline]
@@ -114,10 +114,10 @@ impl View<'_> {
             let clocks = self.finer.and_then(|timeline| timeline.clocks.as_deref());
             let links = || clocks.into_iter().flat_map(|clocks| [&clocks.pooled, clocks.of(warp, ours)]);
             let covers = |clock: &Clock| self.covers(clock, old, theirs, chunk + u64::from(bytes.trailing_zeros()));
-            if clocks_of().any(|links| covers(&links.known)) {
+            if links().any(|links| covers(&links.known)) {
                 continue;
             }
-            match clocks_of().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
+            match links().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
                 true => unordered.unacquired |= bytes,
                 false => unordered.unordered |= bytes,
             }

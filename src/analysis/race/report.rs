@@ -2,28 +2,29 @@
 
 use rustc_hash::FxHashMap;
 
-use super::advice::{Example, Side, line_of};
 use super::chunk::Clash;
-use super::class::{Class, Hazard};
-use super::order::{Distance, Numbering};
-use super::record::Record;
+use super::order::Numbering;
 use crate::analysis::naming;
-use crate::finding::{Finding, Severity, Thread};
-use crate::sim::kernel::Pc;
-use crate::sim::lanes::{LANES, Lane, LaneMask};
+use crate::analysis::recorder::Recorder;
+use crate::finding::{self, Access, Cause, Diagnosis, Distance, Hazard, Race};
+use crate::sim::kernel::{Pc, Strength};
+use crate::sim::lanes::LaneMask;
 use crate::sim::observer::{Scene, Witness};
 
 #[derive(Default)]
 pub(super) struct Reports {
     /// In the order in which they were first seen.
-    races: Vec<Race>,
+    tallies: Vec<Tally>,
     by_lines: FxHashMap<[Option<(u32, u32)>; 2], usize>,
     /// The same, and quicker to ask: a racy loop clashes millions of times.
     by_instructions: FxHashMap<(Pc, Pc), usize>,
 }
 
-struct Race {
-    example: Example,
+/// The clashes between two lines.
+struct Tally {
+    example: Race,
+    /// The example's instructions that write.
+    writers: Vec<Pc>,
     /// The accesses that met an earlier one.
     count: u64,
     /// The last step that was counted, and in which lanes.
@@ -32,66 +33,93 @@ struct Race {
     both_write: bool,
 }
 
-/// The example to show is the one that a fix must cover: the worst, with its threads farthest apart. Two writes come
-/// before a write and a read, since no barrier mends those.
-fn rank(hazard: Hazard, distance: Distance, classes: [Class; 2]) -> (Severity, Distance, bool) {
-    (hazard.severity(), distance, classes.iter().all(|class| class.writes()))
+/// The file and line, without the column.
+fn line_of(scene: &Scene<'_>, pc: Pc) -> Option<(u32, u32)> {
+    scene.kernel.ops[pc as usize].at.map(|at| (at.file, at.line))
 }
 
 impl Reports {
-    pub fn add(&mut self, scene: &Scene<'_>, numbering: Numbering, clash: &Clash, hazard: Hazard) {
+    pub fn add(
+        &mut self,
+        scene: &Scene<'_>,
+        numbering: Numbering,
+        (clash, hazard): (&Clash, Hazard),
+        mut recorder: Option<&mut Recorder>,
+    ) {
         let Clash { old, new, bytes, .. } = clash;
         let distance = numbering.distance(old.warp, new.warp);
         // Cooperative groups write one value from many lanes, and their tiles of several warps count on shuffles to
         // keep each warp in step. Their callers can do nothing about either.
         let by_design =
             hazard == Hazard::SameValue || distance == Distance::SameWarp && scene.kernel.has_ordering_shuffles;
-        let in_library = |record: &Record| scene.kernel.ops[record.pc as usize].at.is_some_and(|at| at.in_library);
-        if by_design && in_library(old) && in_library(new) {
+        let in_library = |pc: Pc| scene.kernel.ops[pc as usize].at.is_some_and(|at| at.in_library);
+        if by_design && in_library(old.pc) && in_library(new.pc) {
             return;
         }
-        let Some((piece, theirs, ours)) = old.meetings(new, *bytes).next() else { return };
-        let side = |record: &Record, lane: Lane| {
-            let thread = numbering.within_block(record.warp) * LANES as u32 + lane.index() as u32;
-            let thread = Thread { block: numbering.block(record.warp), thread };
-            Side { who: Witness { pc: record.pc, thread }, class: record.class }
+        let pairs = || {
+            old.meetings(new, *bytes).map(|(piece, theirs, ours)| {
+                let witnesses = [numbering.witness(old, theirs), numbering.witness(new, ours)];
+                (clash.chunk + u64::from(piece.trailing_zeros()), witnesses)
+            })
         };
+        if let Some(recorder) = &mut recorder {
+            pairs().for_each(|(address, witnesses)| recorder.race(scene, address, witnesses, hazard));
+        }
+        let Some((address, witnesses)) = pairs().next() else { return };
         let example = || {
-            let size = scene.kernel.memory_op(new.pc).map_or(1, |op| op.ty.bytes());
-            let element = naming::element(scene, clash.chunk + u64::from(piece.trailing_zeros()), size);
-            Example { hazard, distance, earlier: side(old, theirs), later: side(new, ours), element }
+            let [earlier, later] = witnesses.map(|who| access(scene, who, address, recorder.as_deref()));
+            let element = naming::element(scene, address, scene.kernel.memory_op(new.pc).map_or(1, |op| op.ty.bytes()));
+            let (signals, also) = (scene.kernel.has_polling, Vec::new());
+            let writers = [old, new].into_iter().filter(|record| record.class.writes()).map(|record| record.pc);
+            (Race { hazard, distance, element, earlier, later, contested: false, signals, also }, writers.collect())
         };
 
         let index = *self.by_instructions.entry((old.pc, new.pc)).or_insert_with(|| {
             let (first, second) = (line_of(scene, old.pc), line_of(scene, new.pc));
             *self.by_lines.entry([first.min(second), first.max(second)]).or_insert_with(|| {
-                self.races.push(Race { example: example(), count: 0, counted: (0, LaneMask::NONE), both_write: false });
-                self.races.len() - 1
+                let (example, writers) = example();
+                self.tallies.push(Tally {
+                    example,
+                    writers,
+                    count: 0,
+                    counted: (0, LaneMask::NONE),
+                    both_write: false,
+                });
+                self.tallies.len() - 1
             })
         });
-        let race = &mut self.races[index];
-        race.both_write |= old.class.writes() && new.class.writes();
-        let shown = &race.example;
-        if rank(hazard, distance, [old.class, new.class])
-            > rank(shown.hazard, shown.distance, [shown.earlier.class, shown.later.class])
-        {
-            race.example = example();
+        let (tally, both_write) = (&mut self.tallies[index], old.class.writes() && new.class.writes());
+        tally.both_write |= both_write;
+        let shown = &tally.example;
+        if Race::rank(hazard, distance, both_write) > Race::rank(shown.hazard, shown.distance, shown.both_write()) {
+            (tally.example, tally.writers) = example();
         }
-        let before = if race.counted.0 == scene.step { race.counted.1 } else { LaneMask::NONE };
+        let before = if tally.counted.0 == scene.step { tally.counted.1 } else { LaneMask::NONE };
         let lanes = new.meetings(new, *bytes).fold(before, |all, (_, lane, _)| all | LaneMask::only(lane));
-        race.count += u64::from((lanes - before).count());
-        race.counted = (scene.step, lanes);
+        tally.count += u64::from((lanes - before).count());
+        tally.counted = (scene.step, lanes);
     }
 
-    pub fn findings(&self, scene: &Scene<'_>) -> Vec<Finding> {
-        let contested = |side: Side| {
-            let race = self.by_lines.get(&[line_of(scene, side.who.pc); 2]);
-            side.class.writes() && race.is_some_and(|&index| self.races[index].both_write)
+    pub fn diagnoses(&self, scene: &Scene<'_>) -> Vec<Diagnosis> {
+        let contested =
+            |&pc: &Pc| self.by_lines.get(&[line_of(scene, pc); 2]).is_some_and(|&index| self.tallies[index].both_write);
+        let diagnosis = |tally: &Tally| {
+            let race = Race { contested: tally.writers.iter().any(contested), ..tally.example.clone() };
+            Diagnosis { count: tally.count, ..Cause::Race(Box::new(race)).into() }
         };
-        let finding = |Race { example, count, .. }: &Race| Finding {
-            count: *count,
-            ..example.finding(scene, contested(example.earlier) || contested(example.later))
-        };
-        self.races.iter().map(finding).collect()
+        self.tallies.iter().map(diagnosis).collect()
     }
+}
+
+fn access(scene: &Scene<'_>, who: Witness, address: u64, recorder: Option<&Recorder>) -> Access {
+    let op = scene.kernel.memory_op(who.pc).expect("only loads, stores and atomics are recorded");
+    let strength = match op.strength {
+        Strength::Plain => finding::Strength::Plain,
+        Strength::Volatile => finding::Strength::Volatile,
+        Strength::Atomic(_) => finding::Strength::Atomic,
+    };
+    let event = recorder.and_then(|recorder| recorder.latest(scene, who, address));
+    let touch = recorder.zip(event).and_then(|(recorder, event)| recorder.trace.events[event].touch.as_ref());
+    let value = touch.map(|touch| touch.after);
+    Access { site: naming::site(scene, who), operation: op.operation(), strength, event, value }
 }

@@ -3,10 +3,11 @@
 use super::Machine;
 use super::barrier::Barriers;
 use super::warp::{State, Turn, Warp};
+use crate::finding::Halted;
 use crate::sim::Halt;
 use crate::sim::bytes::Bytes;
 use crate::sim::lanes::{LANES, LaneMask};
-use crate::sim::observer::{BlockAt, Hang, Witness};
+use crate::sim::observer::{BlockAt, Witness};
 
 /// Its storage is reused by the next block to take its place.
 pub(super) struct Block {
@@ -85,8 +86,8 @@ impl Block {
     pub fn deadlock(blocks: &[Self], machine: &mut Machine<'_>) -> Halt {
         let spinning = blocks.iter().find_map(|block| block.first_in(|state| matches!(state, State::Stuck { .. })));
         match (spinning, blocks.iter().find_map(|block| block.first_in(|_| true))) {
-            (Some(who), _) => machine.hang(who, Hang::Forever),
-            (None, Some(who)) => machine.hang(who, Hang::Barrier),
+            (Some(who), _) => machine.hang(who, Halted::EndlessLoop),
+            (None, Some(who)) => machine.hang(who, Halted::Barrier),
             (None, None) => Halt::Hang,
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::warp::{Strand, Turn};
 use super::window::Store;
+use crate::finding::Halted;
 use crate::sim::address::Area;
 use crate::sim::bytes::Reason;
 use crate::sim::kernel::{Callee, Passing};
@@ -47,7 +48,7 @@ impl Turn<'_, '_> {
                 let (text, count) = printf::format(&mut reader, args[0], args[1]);
                 let bytes = self.machine.device.limits.output_bytes;
                 if self.machine.device.output.len() + text.len() > bytes {
-                    self.machine.fault(who, Trouble::OutputLimit { bytes });
+                    self.machine.fault(who, Trouble::Halted(Halted::OutputLimit { bytes }));
                     return Err(Halt::OverLimit);
                 }
                 self.machine.device.output.extend(text);
@@ -55,7 +56,7 @@ impl Turn<'_, '_> {
             }
             Callee::AssertFail => {
                 let text = String::from_utf8_lossy(&reader.string(args[0])).into_owned();
-                self.machine.fault(who, Trouble::Assert { text });
+                self.machine.fault(who, Trouble::Halted(Halted::Assertion(text)));
                 return Err(Halt::Assert);
             }
             Callee::Malloc => {
@@ -66,7 +67,7 @@ impl Turn<'_, '_> {
                 let (memory, address) = (&mut *self.machine.memory, args[0]);
                 let from_malloc = memory.near(address).is_some_and(|allocation| allocation.owner == Owner::Heap);
                 if address != 0 && !(from_malloc && memory.free(Address(address)).is_ok()) {
-                    self.machine.fault(who, Trouble::BadPointer { address, call: "`free`" });
+                    self.machine.fault(who, Trouble::Halted(Halted::BadPointer { address, call: "`free`" }));
                     return Err(Halt::IllegalAddress);
                 }
                 0

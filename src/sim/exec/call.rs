@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::frame::{Caller, Frame, FrameId};
 use super::warp::{State, Strand, Turn};
+use crate::finding::Halted;
 use crate::sim::Halt;
 use crate::sim::address::{self, Area, MAX_CALL_DEPTH, Zone};
 use crate::sim::kernel::{Action, Callee, Op, Passing};
@@ -37,8 +38,10 @@ impl Turn<'_, '_> {
             let Some(routine) =
                 (1..routines.len()).find(|&it| address::zone(address) == Zone::Function(routines[it].function))
             else {
-                self.machine
-                    .fault(self.subwarp(&strand).witness_in(lane), Trouble::BadPointer { address, call: "a call" });
+                self.machine.fault(
+                    self.subwarp(&strand).witness_in(lane),
+                    Trouble::Halted(Halted::BadPointer { address, call: "a call" }),
+                );
                 return Err(Halt::IllegalAddress);
             };
             let lanes = rest & LaneMask::of(|other| pointers.0[other] == address);
@@ -53,7 +56,7 @@ impl Turn<'_, '_> {
         let (depth, own_bytes) = (frame.depth, frame.areas[Area::Locals as usize].len() / LANES);
         let stack_bytes = own_bytes + frame.caller.map_or(0, |caller| caller.stack_bytes);
         if depth >= self.machine.device.limits.call_depth.min(MAX_CALL_DEPTH) || stack_bytes > MAX_STACK_BYTES {
-            self.machine.fault(self.subwarp(&strand).witness(), Trouble::CallDepthLimit { depth });
+            self.machine.fault(self.subwarp(&strand).witness(), Trouble::Halted(Halted::CallDepthLimit { depth }));
             return Err(Halt::OverLimit);
         }
         let id = self.warp.free_frames.pop().unwrap_or_else(|| {

@@ -20,10 +20,10 @@ use super::bytes::Bytes;
 use super::decode::MULTIPROCESSORS;
 use super::kernel::{Constant, Kernel};
 use super::lanes::{LANES, Row};
-use super::observer::{BlockAt, BlockId, Fault, Hang, Interest, OpTally, Scene, Trouble, Witness};
+use super::observer::{BlockAt, BlockId, Fault, Interest, OpTally, Scene, Trouble, Witness};
 use super::schedule::Schedule;
 use super::{Dim3, Halt, Launch, Limits, Memory, Observer, Program};
-use crate::finding::Thread;
+use crate::finding::{Halted, Thread};
 
 /// What one multiprocessor of a large GPU holds at once. A kernel that waits for blocks beyond these hangs there too.
 const RESIDENT_WARPS: usize = 64;
@@ -154,8 +154,8 @@ impl Machine<'_> {
         self.tell(|observer, scene| observer.fault(scene, &Fault { who, what }));
     }
 
-    fn hang(&mut self, who: Witness, why: Hang) -> Halt {
-        self.fault(who, Trouble::Hang(why));
+    fn hang(&mut self, who: Witness, why: Halted) -> Halt {
+        self.fault(who, Trouble::Halted(why));
         Halt::Hang
     }
 
@@ -167,7 +167,7 @@ impl Machine<'_> {
     }
 
     fn out_of_thread_memory(&mut self, who: Witness) -> Halt {
-        self.fault(who, Trouble::ThreadMemoryLimit { bytes: self.device.limits.thread_bytes });
+        self.fault(who, Trouble::Halted(Halted::ThreadMemoryLimit { bytes: self.device.limits.thread_bytes }));
         Halt::OverLimit
     }
 

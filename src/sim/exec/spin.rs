@@ -5,10 +5,10 @@
 
 use super::frame::FrameId;
 use super::warp::{State, Strand, Turn};
+use crate::finding::Halted;
 use crate::sim::Halt;
 use crate::sim::kernel::Pc;
 use crate::sim::lanes::{LaneMask, Row};
-use crate::sim::observer::Hang;
 
 const FIRST_SNAPSHOT: u64 = 64;
 /// A polling loop gives way after this many iterations in which memory did not change.
@@ -85,6 +85,6 @@ impl Turn<'_, '_> {
         } else {
             return Ok(());
         };
-        Err(self.machine.hang(self.subwarp(strand).witness(), Hang::OutOfSteps(budget)))
+        Err(self.machine.hang(self.subwarp(strand).witness(), Halted::OutOfSteps(budget)))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::along;
 use super::warp::{State, Strand, Turn};
+use crate::finding::Halted;
 use crate::sim::Halt;
 use crate::sim::address;
 use crate::sim::decode::MULTIPROCESSORS;
@@ -95,7 +96,7 @@ impl Turn<'_, '_> {
             Action::Barrier(barrier) => self.arrive(strand, op, *barrier),
             Action::Collective { .. } => self.join(strand, op),
             Action::Trap => {
-                self.machine.fault(self.subwarp(&strand).witness(), Trouble::Trap);
+                self.machine.fault(self.subwarp(&strand).witness(), Trouble::Halted(Halted::Trap));
                 return Err(Halt::Trap);
             }
             _ => self.exit(strand),

@@ -1,5 +1,6 @@
 //! A decoded load, store or atomic.
 
+use crate::finding::Operation;
 use crate::ptx::{Space, Type};
 
 /// The threads that an atomic or a fence takes into account.
@@ -34,6 +35,14 @@ impl MemoryOp {
     /// Whether it looks at what other threads may be writing just now.
     pub fn polls(&self) -> bool {
         self.observed && self.strength != Strength::Plain
+    }
+
+    pub fn operation(&self) -> Operation {
+        match self.effect {
+            Effect::Load => Operation::Read,
+            Effect::Store => Operation::Write,
+            Effect::Update(_) => Operation::Update,
+        }
     }
 
     #[inline]

@@ -1,7 +1,20 @@
-//! What can be wrong with a kernel or a program, as plain data. `report` draws it.
+//! What can be wrong with a kernel or a program, as plain data.
+//!
+//! Inside the crate a fault is a `Diagnosis`: a typed cause that code can match on. A [`Finding`] is a diagnosis put
+//! into words, for the terminal, a page or JSON. Nothing reads those words again.
+
+mod cause;
+mod diagnosis;
+mod race;
+mod words;
 
 use std::fmt;
 
+pub(crate) use cause::{
+    Cause, Fate, Halted, Operation, Pointer, Site, Storage, Stray, StrayKind, Undefined, Unset, Usage,
+};
+pub(crate) use diagnosis::{Diagnoses, Diagnosis};
+pub(crate) use race::{Access, Distance, Hazard, Race, Strength};
 use serde::{Deserialize, Serialize};
 
 /// The kinds of fault. Their kebab-case names are part of the JSON contract.
@@ -71,6 +84,12 @@ pub struct Location {
     pub column: u32,
     /// The words that stand beside the carets.
     pub label: String,
+}
+
+impl Location {
+    pub(crate) fn same_line(&self, other: &Self) -> bool {
+        self.line == other.line && self.file == other.file
+    }
 }
 
 /// A thread of a launch, by linear indices (x varies fastest).
@@ -175,9 +194,8 @@ impl Finding {
 
     /// Whether both are the same kind of fault on the same lines, in either order.
     pub fn same_fault(&self, other: &Self) -> bool {
-        let within = |some: &Self, all: &Self| {
-            some.locations.iter().all(|a| all.locations.iter().any(|b| a.line == b.line && a.file == b.file))
-        };
+        let within =
+            |some: &Self, all: &Self| some.locations.iter().all(|a| all.locations.iter().any(|b| a.same_line(b)));
         self.kind == other.kind
             && within(self, other)
             && within(other, self)

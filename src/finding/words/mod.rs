@@ -1,0 +1,72 @@
+//! Puts a diagnosis into words: what happened, at which lines, and what to try.
+
+mod control;
+mod race;
+mod stray;
+mod undefined;
+
+use super::{Cause, Diagnosis, Element, Finding, Location, Site};
+
+/// The words of a finding.
+#[derive(Default)]
+struct Words {
+    message: String,
+    locations: Vec<Location>,
+    notes: Vec<String>,
+    help: Option<String>,
+    element: Option<Element>,
+}
+
+impl Diagnosis {
+    /// The same fault in words.
+    pub fn finding(&self) -> Finding {
+        let Self { severity, count, seed, launch, .. } = *self;
+        let Words { message, locations, notes, help, element } = match &self.cause {
+            Cause::Worded(finding) => return Finding { severity, count, seed, launch, ..(**finding).clone() },
+            Cause::Race(race) => race::words(race),
+            Cause::Stray(stray) => stray::words(stray),
+            Cause::Undefined(undefined) => undefined::words(undefined),
+            Cause::BarrierDivergence(site, other) => control::barrier_divergence(site, other),
+            Cause::BarrierSkipped(site, exited) => control::barrier_skipped(site, *exited),
+            Cause::OutsideMask(site, mask) => control::outside_mask(site, *mask),
+            Cause::NeverArrives(site, absent, mask) => control::never_arrives(site, absent, *mask),
+            Cause::Halted(site, why) => control::halted(site, why),
+            Cause::Unsupported(what, place) => Words::new(format!("the simulator does not support {what}"))
+                .at(place, "it is used here")
+                .note("this says nothing about whether the kernel is right"),
+        };
+        let (kind, threads) = (self.kind(), self.cause.sites().iter().map(|site| site.thread).collect());
+        Finding { kind, severity, message, locations, notes, help, count, seed, launch, threads, element }
+    }
+}
+
+impl Words {
+    fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    /// Points at a place, if it is known.
+    fn at<'a>(mut self, place: impl IntoIterator<Item = &'a Location>, label: impl Into<String>) -> Self {
+        let label = label.into();
+        self.locations.extend(place.into_iter().map(|place| Location { label: label.clone(), ..place.clone() }));
+        self
+    }
+
+    /// Points at a thread's line, and says what the thread does there.
+    fn by(self, site: &Site, does: &str) -> Self {
+        self.at(&site.place, format!("{} {does}", site.name))
+    }
+
+    fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    fn about(self, element: Option<&Element>) -> Self {
+        Self { element: element.cloned(), ..self }
+    }
+}
