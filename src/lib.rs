@@ -44,6 +44,8 @@ pub use {
 // compiling, but the published documentation leaves them out. They are hidden only there, because cargo-semver-checks
 // stops checking what is hidden. What needs processes or a terminal is built only for Unix.
 
+mod cpp;
+
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod ptx;
 

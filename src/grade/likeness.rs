@@ -1,4 +1,6 @@
-//! Tells whether a source holds another but for names, comments and spacing.
+//! Tells whether a source holds another except for names, comments, spacing and preprocessor lines.
+
+use crate::cpp::Code;
 
 /// What stands for every name that an author is free to choose.
 const NAME: &str = "name";
@@ -12,27 +14,16 @@ pub(super) struct Shape(Vec<String>);
 
 impl Shape {
     pub fn of(source: &str) -> Self {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let (mut tokens, mut rest) = (Vec::<String>::new(), source);
-        loop {
-            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-            let Some(first) = rest.chars().next() else { return Self(tokens) };
-            let after = |end: &str| rest[2..].split_once(end).map_or("", |(_, after)| after);
-            rest = if rest.starts_with("//") || rest.starts_with("#include") {
-                after("\n")
-            } else if rest.starts_with("/*") {
-                after("*/")
-            } else if let Some(after) = rest.strip_prefix("extern \"C\"") {
-                after
-            } else {
-                let end = if is_word(first) { rest.find(|c| !is_word(c)) } else { Some(first.len_utf8()) };
-                let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
-                let is_axis = tokens.len() > 1 && tokens[tokens.len() - 2].ends_with("Idx");
-                let is_name = is_word(first) && !first.is_ascii_digit() && !is_fixed(token) && !is_axis;
-                tokens.push(if is_name { NAME } else { token }.into());
-                after
-            };
-        }
+        let code = Code::of(source);
+        let shape = |at: usize| match (code.before(at), code.get(at), code.get(at + 1)) {
+            ("extern", "\"C\"", _) | (_, "extern", "\"C\"") => None,
+            (_, token, _) => {
+                let is_word = token.starts_with(|c: char| c.is_alphabetic() || c == '_');
+                let is_axis = code.get(at.wrapping_sub(2)).ends_with("Idx");
+                Some(if is_word && !is_fixed(token) && !is_axis { NAME } else { token }.into())
+            }
+        };
+        Self((0..code.len()).filter_map(shape).collect())
     }
 
     /// Whether all of `other` is in this source, in one piece. A `main` beside it hides nothing.

@@ -5,7 +5,6 @@
 
 mod harmless;
 mod mutant;
-mod scan;
 
 use rayon::prelude::*;
 use serde::Serialize;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::scan::Tokens;
+use crate::cpp::Code;
 
 /// What a mutant changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,7 +40,7 @@ pub struct Mutant {
 impl Mutant {
     /// Every mutant of a source, in the order of the text.
     pub fn all(source: &str) -> Vec<Self> {
-        let tokens = Tokens::of(source);
+        let tokens = Code::of(source);
         let (mut mutants, mut at) = (Vec::new(), 0);
         while at < tokens.len() {
             if let Some(end) = (tokens.get(at) == "<").then(|| tokens.template_end(at)).flatten() {
@@ -71,7 +71,7 @@ const ATOMICS: [&str; 11] = ["Add", "Sub", "Exch", "Min", "Max", "Inc", "Dec", "
 /// A statement that does nothing, and that may follow an `if`.
 const NOTHING: &str = "(void)0";
 
-fn call(tokens: &Tokens<'_>, at: usize) -> Option<Changes> {
+fn call(tokens: &Code<'_>, at: usize) -> Option<Changes> {
     let (name, (arguments, end)) = (tokens.get(at), tokens.arguments(at + 1)?);
     let mut start = at;
     while start >= 2 && matches!(tokens.before(start), "." | "::") {
@@ -101,7 +101,7 @@ fn call(tokens: &Tokens<'_>, at: usize) -> Option<Changes> {
     Some((target, start..end, texts))
 }
 
-fn comparison(tokens: &Tokens<'_>, at: usize) -> Option<Changes> {
+fn comparison(tokens: &Code<'_>, at: usize) -> Option<Changes> {
     let operator = tokens.get(at);
     if !is_comparison(operator) {
         return None;

@@ -1,132 +1,122 @@
 //! Draws a finding the way rustc draws an error.
 
-use std::fmt::Write;
+use std::ops::Range;
 
-use colored::{Color, Colorize};
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
-use super::table::{WIDTH, wrap};
+use super::table::{WIDTH, at_spaces};
+use super::{one_line, printable};
 use crate::finding::{Finding, Kind, Location, Severity};
 
 /// A longer line of source is cut, so that a generated or binary file cannot flood the screen.
 const LINE_CHARS: usize = 200;
 
+/// Gives the text of a file that a location names, if it may be shown.
+type Sources<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 /// Draws `finding`, ending in a newline. `source` gives the text of a file that a location names, if it may be shown.
 pub fn render(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
-    draw(&title(finding), finding, None, source, &in_colour)
+    draw(Some(finding.kind), finding, None, source, for_terminal())
 }
 
 /// As [`render`], with the whole command that replays it in place of its seed.
-pub(super) fn render_replayable(
-    finding: &Finding,
-    command: Option<&str>,
-    source: &dyn Fn(&str) -> Option<String>,
-) -> String {
-    draw(&title(finding), &Finding { seed: None, ..finding.clone() }, command, source, &in_colour)
+pub(super) fn render_replayable(finding: &Finding, command: Option<&str>, source: Sources<'_>) -> String {
+    draw(Some(finding.kind), &Finding { seed: None, ..finding.clone() }, command, source, for_terminal())
 }
 
 /// Draws the place where a program's host code died, which is no kind of finding.
-pub(super) fn render_crash(message: &str, places: &[Location], source: &dyn Fn(&str) -> Option<String>) -> String {
+pub(super) fn render_crash(message: &str, places: &[Location], source: Sources<'_>) -> String {
     let crash = Finding { locations: places.to_vec(), ..Finding::error(Kind::Assert, message) };
-    draw("error", &crash, None, source, &in_colour)
+    draw(None, &crash, None, source, for_terminal())
 }
 
-/// As [`render`], and never in colour: for files and pages.
+/// Draws `finding` without colour, for files and pages. `source` gives the text of a file that a location names.
 pub fn render_plain(finding: &Finding, source: &dyn Fn(&str) -> Option<String>) -> String {
-    draw(&title(finding), finding, None, source, &|text, _| text.to_owned())
+    draw(Some(finding.kind), finding, None, source, Renderer::plain())
 }
 
-fn title(finding: &Finding) -> String {
-    format!("{}[{}]", finding.severity, finding.kind)
+fn for_terminal() -> Renderer {
+    if colored::control::SHOULD_COLORIZE.should_colorize() { Renderer::styled() } else { Renderer::plain() }
 }
-
-fn in_colour(text: &str, colour: Option<Color>) -> String {
-    colour.map_or(text.normal(), |colour| text.color(colour)).bold().to_string()
-}
-
-/// `text` on one line, without the characters that a terminal would obey or that reorder what it shows.
-fn one_line(text: &str) -> String {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace('\t', "    ").replace(obeyed, "\u{fffd}")
-}
-
-type Paint<'a> = &'a dyn Fn(&str, Option<Color>) -> String;
 
 fn draw(
-    title: &str,
+    kind: Option<Kind>,
     finding: &Finding,
     command: Option<&str>,
-    source: &dyn Fn(&str) -> Option<String>,
-    paint: Paint<'_>,
+    source: Sources<'_>,
+    renderer: Renderer,
 ) -> String {
-    let accent = Some(if finding.severity == Severity::Error { Color::Red } else { Color::Yellow });
-    let frame = |text: &str| paint(text, Some(Color::Blue));
-    let width = finding.locations.iter().map(|place| place.line.to_string().len()).max().unwrap_or(1);
-    let (margin, bar) = (" ".repeat(width), frame("|"));
+    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let title = level.primary_title(one_line(&finding.message));
+    let title = kind.into_iter().fold(title, |title, kind| title.id(kind.to_string()));
 
-    let headline = paint(title, accent);
-    let mut out = format!("{headline}{}\n", paint(&format!(": {}", one_line(&finding.message)), None));
+    let mut elements = Vec::new();
     for (index, first) in finding.locations.iter().enumerate() {
-        if finding.locations[..index].iter().any(|earlier| earlier.file == first.file) {
-            continue;
-        }
-        let arrow = frame(if index == 0 { "-->" } else { ":::" });
-        let column = if first.column == 0 { String::new() } else { format!(":{}", first.column) };
-        let _ = writeln!(out, "{margin}{arrow} {}:{}{column}\n{margin} {bar}", one_line(&first.file), first.line);
-
-        let text = source(&first.file).unwrap_or_default();
-        let mut places: Vec<_> = finding.locations.iter().filter(|place| place.file == first.file).collect();
-        places.sort_by_key(|place| place.line);
-        let mut shown = None;
-        for place in places {
-            let line = source_line(&text, place.line);
-            if shown.is_some_and(|above| place.line - above > 1) {
-                let _ = writeln!(out, "{}", frame("..."));
-            }
-            if shown.replace(place.line) != Some(place.line) {
-                let number = frame(&format!("{:width$}", place.line));
-                let _ = writeln!(out, "{}", format!("{number} {bar} {}", one_line(&line)).trim_end());
-            }
-            let (indent, length) = underline(&line, place);
-            let marks = format!("{} {}", "^".repeat(length), one_line(&place.label));
-            let _ = writeln!(out, "{margin} {bar} {}{}", " ".repeat(indent), paint(marks.trim(), accent));
+        if finding.locations[..index].iter().all(|earlier| earlier.file != first.file) {
+            let places: Vec<_> = finding.locations.iter().filter(|place| place.file == first.file).collect();
+            elements.extend(in_one_file(&places, &source(&first.file).unwrap_or_default()));
         }
     }
 
-    let mut footer: Vec<_> = finding.notes.iter().map(|note| ("note", note.clone())).collect();
     let times = (finding.count > 1).then(|| format!("it happened {} times", finding.count));
     let replay = finding.seed.map(|seed| format!("`--seed {seed}` replays it"));
-    let history: Vec<_> = times.into_iter().chain(replay).collect();
-    footer.extend((!history.is_empty()).then(|| ("note", history.join("; "))));
-    footer.extend(finding.help.clone().map(|help| ("help", help)));
-    if !footer.is_empty() && !finding.locations.is_empty() {
-        let _ = writeln!(out, "{margin} {bar}");
+    let history = times.into_iter().chain(replay).reduce(|times, replay| format!("{times}; {replay}"));
+    let notes = finding.notes.iter().chain(&history).map(|note| (Level::NOTE, note));
+    let digits = finding.locations.iter().map(|place| place.line.to_string().len()).max().unwrap_or(1);
+    for (level, text) in notes.chain(finding.help.iter().map(|help| (Level::HELP, help))) {
+        let lines: Vec<_> = text.lines().map(one_line).collect();
+        elements.push(
+            level.message(textwrap::fill(&lines.join("\n"), at_spaces(WIDTH - digits - " = note: ".len()))).into(),
+        );
     }
-    for (title, text) in footer {
-        let indent = format!("{margin}         ");
-        let lines: Vec<_> = text.lines().flat_map(|line| wrap(&one_line(line), WIDTH - indent.len())).collect();
-        let _ = writeln!(out, "{margin} {} {}: {}", frame("="), paint(title, None), lines.join(&format!("\n{indent}")));
-    }
-    if let Some(command) = command {
-        let _ = writeln!(out, "{margin} {} {}: {}", frame("="), paint("replay", None), one_line(command));
-    }
-    out
+    elements.extend(command.map(|command| Level::NOTE.with_name("replay").message(one_line(command)).into()));
+    // Lines are already cut, and a tab takes four columns.
+    renderer.term_width(8 * LINE_CHARS).render(&[title.elements(elements)]) + "\n"
 }
 
-/// A line as compilers count them: a lone carriage return ends one too.
-fn source_line(text: &str, number: u32) -> String {
-    let mut lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    let line = number.checked_sub(1).and_then(|index| lines.nth(index as usize)).unwrap_or_default();
-    line.chars().take(LINE_CHARS).collect()
+/// The quoted lines of one file, with the first place as the main one. A place that is not in the text is only named.
+fn in_one_file(places: &[&Location], text: &str) -> Vec<Element<'static>> {
+    let path = one_line(&places[0].file);
+    let last = places.iter().map(|place| place.line as usize).max().unwrap_or(0);
+    let (mut quoted, mut marks) = (String::new(), vec![None; places.len()]);
+    // Lines are counted as compilers count them: a lone carriage return ends one too.
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    for (number, line) in (1..).zip(lines).take(last) {
+        if places.iter().any(|place| place.line.abs_diff(number) <= 1) {
+            let line: String = line.chars().take(LINE_CHARS).collect();
+            for (mark, place) in marks.iter_mut().zip(places).filter(|(_, place)| place.line == number) {
+                let Range { start, end } = underline(&line, place.column);
+                let [start, end] = [start, end].map(|at| quoted.len() + printable(&line[..at]).len());
+                *mark = Some(start..end);
+            }
+            quoted += printable(&line).trim_end_matches([' ', '\t']);
+        }
+        quoted.push('\n');
+    }
+
+    let (mut annotations, mut named) = (Vec::new(), Vec::new());
+    for (place, mark) in places.iter().zip(marks) {
+        let label = Some(one_line(&place.label)).filter(|label| !label.is_empty());
+        let kind = if annotations.is_empty() { AnnotationKind::Primary } else { AnnotationKind::Context };
+        match mark {
+            Some(span) => annotations.push(kind.span(span).label(label)),
+            None => {
+                named.push(Origin::path(path.clone()).line(place.line as usize).into());
+                named.extend(label.map(|label| Level::NOTE.no_name().message(label).into()));
+            }
+        }
+    }
+    let snippet = (!annotations.is_empty()).then(|| Snippet::source(quoted).path(path).annotations(annotations).into());
+    snippet.into_iter().chain(named).collect()
 }
 
-/// Where the carets start and how many there are: from the column, or the start of the code, to the code's end.
-fn underline(line: &str, place: &Location) -> (usize, usize) {
+/// The bytes to underline: from the column, or from the start of the code, to the end of the code.
+fn underline(line: &str, column: u32) -> Range<usize> {
     let code = line.split_once(" //").map_or(line, |(code, _)| code).trim_end();
     let indent = code.len() - code.trim_start().len();
-    let column = (place.column as usize).saturating_sub(1);
+    let column = (column as usize).saturating_sub(1);
     let start = if column > indent && column < code.len() && code.is_char_boundary(column) { column } else { indent };
-    let cells = |text: &str| one_line(text).chars().count();
-    (cells(&code[..start]), cells(&code[start..]))
+    start..code.len()
 }
 
 #[cfg(test)]
@@ -147,13 +137,24 @@ mod tests {
          --> k.cu:3:6
           |
         1 | a[0] = 1;  // first
-          | ^^^^^^^^^ written
-        ...
+          | --------- written
+        2 |
         3 |     x = a[0];
           |         ^^^^^ read
           |
           = note: it happened 3 times; `--seed 7` replays it
           = help: add a barrier
+        ");
+    }
+
+    #[test]
+    fn a_place_is_named_where_its_text_cannot_be_shown() {
+        let finding = Finding::error(Kind::Assert, "it fails").at(at(u32::MAX, 0, "here")).help("look");
+        insta::assert_snapshot!(render_plain(&finding, &|_| None), @r"
+        error[assert]: it fails
+        --> k.cu:4294967295
+         = here
+         = help: look
         ");
     }
 

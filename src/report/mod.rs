@@ -20,9 +20,18 @@ pub(crate) mod table;
 
 pub use evidence::Context;
 
-/// Makes users' text safe for a terminal: control characters, line breaks and tabs apart, become U+FFFD.
+/// Makes users' text safe to show. U+FFFD replaces each character that a terminal obeys, that reorders a line, or that XML
+/// forbids. Line breaks and tabs stay.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() && c != '\n' && c != '\t' { char::REPLACEMENT_CHARACTER } else { c })
-        .collect()
+    let is_unsafe = |c: char| match c {
+        '\n' | '\t' => false,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => true,
+        _ => c.is_control(),
+    };
+    text.replace(is_unsafe, "\u{fffd}")
+}
+
+/// As [`printable`], and on one line.
+pub(crate) fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
 }

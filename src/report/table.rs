@@ -39,19 +39,16 @@ pub(crate) fn verdict(verdict: Verdict) -> ColoredString {
 /// Users' prose as one paragraph, with `indent` before each line.
 pub(crate) fn paragraph(text: &str, indent: &str) -> String {
     let text = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    wrap(&text, WIDTH - indent.len()).iter().map(|line| format!("{indent}{line}\n")).collect()
+    if text.is_empty() {
+        text
+    } else {
+        textwrap::fill(&text, at_spaces(WIDTH).initial_indent(indent).subsequent_indent(indent)) + "\n"
+    }
 }
 
-/// One line, broken at spaces into lines of at most `width` where its words allow.
-pub(super) fn wrap(line: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in line.split_terminator(' ') {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + 1 + word.chars().count() <= width => *line += &format!(" {word}"),
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
+/// Breaks lines only at spaces, so that a flag, a path or a name can be copied in one piece.
+pub(crate) fn at_spaces<'a>(width: usize) -> textwrap::Options<'a> {
+    textwrap::Options::new(width).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 /// A count with its noun: `1 run`, `2 runs`.

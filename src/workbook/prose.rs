@@ -1,35 +1,31 @@
 //! Fits a manifest's prose to a terminal, keeping its paragraphs, lists and code.
 
 use crate::report::printable;
+use crate::report::table::at_spaces;
 
 /// Fills each paragraph and list item to `width`. Lines that are fenced, or indented by four, stay as they are.
 pub(super) fn fill(text: &str, width: usize) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    // The indent of the paragraph that further words belong to.
-    let mut open: Option<&str> = None;
-    let mut fenced = false;
-    for line in printable(text.trim()).lines() {
+    let text = printable(text.trim());
+    let (mut filled, mut words, mut fenced) = (String::new(), Vec::new(), false);
+    for line in text.lines() {
         let is_fence = line.trim_start().starts_with("```");
         fenced ^= is_fence;
-        if fenced || is_fence || line.trim().is_empty() || line.starts_with("    ") {
-            lines.push(line.into());
-            open = None;
-            continue;
+        let is_kept = fenced || is_fence || line.trim().is_empty() || line.starts_with("    ");
+        if is_kept || line.trim_start().starts_with("- ") {
+            filled += &paragraph(&std::mem::take(&mut words), width);
         }
-        let is_item = line.trim_start().starts_with("- ");
-        if is_item || open.is_none() {
-            lines.push(String::new());
-            open = Some(if is_item { "  " } else { "" });
-        }
-        for word in line.split_whitespace() {
-            match lines.last_mut() {
-                Some(last) if last.is_empty() => last.push_str(word),
-                Some(last) if last.chars().count() + word.chars().count() < width => last.extend([" ", word]),
-                _ => lines.push(format!("{}{word}", open.unwrap_or_default())),
-            }
+        if is_kept {
+            filled.extend([line, "\n"]);
+        } else {
+            words.extend(line.split_whitespace());
         }
     }
-    lines.into_iter().map(|line| line + "\n").collect()
+    filled + &paragraph(&words, width)
+}
+
+fn paragraph(words: &[&str], width: usize) -> String {
+    let Some(&first) = words.first() else { return String::new() };
+    textwrap::fill(&words.join(" "), at_spaces(width).subsequent_indent(if first == "-" { "  " } else { "" })) + "\n"
 }
 
 #[cfg(test)]

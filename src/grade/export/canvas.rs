@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::sheet::{self, Row};
-use super::{Gradebook, line};
+use super::{Gradebook, one_line};
 use crate::grade::grades::Student;
 use crate::grade::{Error, Grades};
 
@@ -44,7 +44,7 @@ pub(crate) fn render(grades: &Grades, assignment: Option<&str>) -> String {
     let columns = columns(grades, assignment);
     let row = |first: [&str; 3], cell: &dyn Fn(&Column<'_>) -> String| -> Row {
         let cells = first.map(String::from).into_iter().chain(columns.iter().map(cell));
-        cells.map(|cell| sheet::as_text(&line(&cell))).collect()
+        cells.map(|cell| sheet::as_text(&one_line(&cell))).collect()
     };
     let mut rows = vec![
         row(["Student", "ID", "Section"], &|column| column.title.into()),

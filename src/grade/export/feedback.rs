@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{basis, line, lines, out_of};
+use super::{basis, lines, one_line, out_of};
 use crate::grade::grades::{Mark, Part, Student};
 use crate::grade::{Error, Grades};
 use crate::lesson::write_atomically;
@@ -28,7 +28,7 @@ pub(crate) fn write(grades: &Grades, folder: &Path) -> Result<(), Error> {
         // A dash comes from no name, and some disks take no notice of letter case.
         let mut names = [format!("{stem}.txt")].into_iter().chain((2..).map(|count| format!("{stem}-{count}.txt")));
         let path = folder.join(names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default());
-        let text = format!("{}\n{}\n", letter(student, Reader::Student), line(&basis(grades)));
+        let text = format!("{}\n{}\n", letter(student, Reader::Student), one_line(&basis(grades)));
         write_atomically(&path, text).map_err(Error::unwritable(&path))?;
     }
     Ok(())
@@ -39,7 +39,7 @@ pub(super) fn for_teacher(student: &Student) -> String {
 }
 
 fn letter(student: &Student, reader: Reader) -> String {
-    let heading = format!("{}: {}\n", line(&student.who.label()), out_of(student.score, student.max_score));
+    let heading = format!("{}: {}\n", one_line(&student.who.label()), out_of(student.score, student.max_score));
     student.marks.iter().fold(heading, |text, each| text + "\n" + &mark(each, reader))
 }
 
@@ -49,20 +49,20 @@ pub(super) fn mark(mark: &Mark, reader: Reader) -> String {
     if !mark.never_ran() {
         let width = mark.parts.iter().map(|part| part.name.len()).max().unwrap_or(0);
         for part in &mark.parts {
-            text += &format!("  {:width$}  {} / {}\n", line(&part.name), part.score, part.max_score);
+            text += &format!("  {:width$}  {} / {}\n", one_line(&part.name), part.score, part.max_score);
             text.extend(loss(mark, part, reader).lines().map(|said| format!("      {said}\n")));
         }
     } else if let Some(command) = mark.parts.first().and_then(|part| replay(mark, part, reader)) {
-        text += &format!("  replay: {}\n", line(&command));
+        text += &format!("  replay: {}\n", one_line(&command));
     }
     text + &findings(mark)
 }
 
 /// The lesson, the score, and the reason if that is one for the whole of it.
 pub(super) fn headline(mark: &Mark) -> String {
-    let mut text = format!("{}: {}\n", line(&mark.lesson), out_of(mark.score, mark.max_score));
+    let mut text = format!("{}: {}\n", one_line(&mark.lesson), out_of(mark.score, mark.max_score));
     if let Some(reason) = mark.reason.as_ref().filter(|_| mark.never_ran()) {
-        text += &format!("  {}\n", line(reason));
+        text += &format!("  {}\n", one_line(reason));
     }
     text + if mark.score.is_none() { "  This is no 0: the work is left for the teacher to grade.\n" } else { "" }
 }
@@ -75,7 +75,7 @@ pub(super) fn findings(mark: &Mark) -> String {
 /// Why a part was lost and how to see it. It is empty if the part was earned.
 pub(super) fn loss(mark: &Mark, part: &Part, reader: Reader) -> String {
     let command = replay(mark, part, reader).map(|command| format!("replay: {command}"));
-    part.reason.iter().chain(&command).map(|said| line(said) + "\n").collect()
+    part.reason.iter().chain(&command).map(|said| one_line(said) + "\n").collect()
 }
 
 fn replay(mark: &Mark, part: &Part, reader: Reader) -> Option<String> {

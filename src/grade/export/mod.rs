@@ -13,6 +13,7 @@ pub(crate) mod text;
 
 use super::grades::Student;
 use super::{Error, Grades};
+use crate::report::one_line;
 
 /// A gradebook's text, and what the teacher should know before importing it.
 pub(crate) struct Gradebook {
@@ -38,22 +39,14 @@ fn basis(grades: &Grades) -> String {
     format!("Graded by warplings {} with {}, at input seed {}.", basis.warplings, basis.compiler, basis.input_seed)
 }
 
-/// Text on one line, without the characters that a terminal obeys, that reorder a line, or that XML forbids.
-fn line(text: &str) -> String {
-    let unsafe_char = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.replace(['\t', '\n'], " ").replace(unsafe_char, "\u{fffd}")
-}
-
-/// As [`line`], for each line.
+/// As [`one_line`], for each line.
 fn lines(text: &str) -> String {
-    text.lines().map(|each| line(each) + "\n").collect()
+    text.lines().map(|each| one_line(each) + "\n").collect()
 }
 
 /// One line as text in HTML or XML, within quotes or between tags.
 fn markup(text: &str) -> String {
-    html_escape::encode_quoted_attribute(&line(text)).into_owned()
+    html_escape::encode_quoted_attribute(&one_line(text)).into_owned()
 }
 
 /// As [`markup`], for each line.

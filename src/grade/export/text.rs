@@ -2,7 +2,7 @@
 
 use colored::{ColoredString, Colorize};
 
-use super::{basis, feedback, for_teacher, line, out_of};
+use super::{basis, feedback, for_teacher, one_line, out_of};
 use crate::grade::Grades;
 use crate::grade::grades::{Mark, Student};
 use crate::report::table::{counted, table};
@@ -24,16 +24,16 @@ pub(crate) fn remarks(grades: &Grades) -> String {
     let mut text = String::new();
     let items = for_teacher(grades).into_iter();
     let items = items.map(|(student, lesson, message)| format!("{}, {lesson}: {message}", student.who.label()));
-    let items: String = items.chain(grades.notices.clone()).map(|item| format!("  {}\n", line(&item))).collect();
+    let items: String = items.chain(grades.notices.clone()).map(|item| format!("  {}\n", one_line(&item))).collect();
     if !items.is_empty() {
         text += &format!("\n{}\n{items}", "For you to look at:".yellow().bold());
     }
-    text + "\n" + &line(&basis(grades)) + "\n"
+    text + "\n" + &one_line(&basis(grades)) + "\n"
 }
 
 fn class(grades: &Grades) -> String {
     let several = grades.basis.lessons.len() > 1;
-    let lessons = grades.basis.lessons.iter().map(|lesson| format!(">{}", line(&lesson.name)));
+    let lessons = grades.basis.lessons.iter().map(|lesson| format!(">{}", one_line(&lesson.name)));
     let last = if several { ">total" } else { "why" };
     let headings: Vec<_> = ["student".into()].into_iter().chain(lessons).chain([last.into()]).collect();
     let row = |student: &Student| {
@@ -62,6 +62,6 @@ fn score(score: Option<u64>, max_score: u64) -> ColoredString {
 }
 
 fn cut(text: &str, chars: usize) -> String {
-    let text = line(text);
+    let text = one_line(text);
     text.char_indices().nth(chars).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -1,6 +1,7 @@
 //! Colours CUDA C++ and PTX. It knows tokens, not grammar, so any text comes through whole.
 
 use super::escape;
+use crate::cpp::{self, Class};
 
 /// What can be highlighted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,42 +43,21 @@ pub fn highlight(text: &str, language: Language) -> Vec<String> {
 
 /// The length and the class of the token that starts `text`.
 fn token(text: &str, language: Language) -> (usize, Option<&'static str>) {
-    let first = text.chars().next().unwrap_or_default();
-    let run = |more: &str| {
-        let end = text.char_indices().skip(1).find(|&(_, c)| !c.is_alphanumeric() && !more.contains(c));
-        end.map_or(text.len(), |(at, _)| at)
-    };
-    match first {
-        '/' if text.starts_with("//") => (text.find('\n').unwrap_or(text.len()), Some("comment")),
-        '/' if text.starts_with("/*") => (text[2..].find("*/").map_or(text.len(), |at| at + 4), Some("comment")),
-        '"' | '\'' => (quoted(text, first), Some("string")),
-        '0'..='9' => (run("."), Some("number")),
-        '#' => (run(""), Some("keyword")),
-        '<' | '>' if text.starts_with("<<<") || text.starts_with(">>>") => (3, Some("cuda")),
-        '%' | '$' | '.' if language == Language::Ptx => (run("_$."), (first == '.').then_some("type")),
-        _ if first.is_alphabetic() || first == '_' => {
-            let word = &text[..run("_")];
-            let class = match language {
-                Language::Cuda => class_of(word),
-                Language::Ptx => first.is_lowercase().then_some("keyword"),
-            };
-            (word.len(), class)
-        }
-        _ => (first.len_utf8(), None),
+    let (class, length) = cpp::first_token(text).unwrap_or((Class::Space, 0));
+    let token = &text[..length];
+    let with_word =
+        |more: &str| text[1..].find(|c| !cpp::in_word(c) && !more.contains(c)).map_or(text.len(), |end| end + 1);
+    match (class, token, language) {
+        (Class::Comment, ..) => (length, Some("comment")),
+        (Class::Literal, ..) => (length, Some("string")),
+        (Class::Number, ..) => (length, Some("number")),
+        (Class::Word, _, Language::Cuda) => (length, class_of(token)),
+        (Class::Word, _, Language::Ptx) => (length, token.starts_with(char::is_lowercase).then_some("keyword")),
+        (_, "#", _) => (with_word(""), Some("keyword")),
+        (_, "<<<" | ">>>", _) => (length, Some("cuda")),
+        (_, "%" | "$" | ".", Language::Ptx) => (with_word("$."), (token == ".").then_some("type")),
+        _ => (length, None),
     }
-}
-
-/// The length of a literal. One that is not closed ends with its line.
-fn quoted(text: &str, quote: char) -> usize {
-    let mut escaped = false;
-    for (at, c) in text.char_indices().skip(1) {
-        match c {
-            '\n' => return at,
-            _ if c == quote && !escaped => return at + 1,
-            _ => escaped = c == '\\' && !escaped,
-        }
-    }
-    text.len()
 }
 
 fn class_of(word: &str) -> Option<&'static str> {

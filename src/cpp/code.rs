@@ -1,39 +1,25 @@
-//! Splits CUDA C++ into tokens, and finds its way round their brackets. It knows no more of the grammar than that.
+//! The tokens that a compiler parses, and the way around their brackets.
 
 use std::ops::Range;
 
-/// Longest first. Any other sign is a token by itself.
-const OPERATORS: [&str; 24] = [
-    "<<<", ">>>", "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->", "::", "++", "--", "+=", "-=",
-    "*=", "/=", "%=", "&=", "|=", "^=",
-];
+use super::{Class, first_token, in_word, up_to};
 
-/// A source without its comments, literal texts and preprocessor lines.
-pub(super) struct Tokens<'a> {
+/// A source without its spaces, comments and preprocessor lines. Tokens go by their index.
+pub(crate) struct Code<'a> {
     source: &'a str,
     spans: Vec<Range<usize>>,
 }
 
-impl<'a> Tokens<'a> {
+impl<'a> Code<'a> {
     pub fn of(source: &'a str) -> Self {
         let (mut spans, mut at) = (Vec::new(), 0);
-        while let Some(first) = source[at..].chars().next() {
-            let rest = &source[at..];
-            let (len, kept) = match first {
-                '/' if rest.starts_with("/*") => (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), false),
-                '/' if rest.starts_with("//") => (up_to(rest, '\n'), false),
-                '#' => (up_to(rest, '\n'), false),
-                '"' | '\'' => (up_to(rest, first), true),
-                // A number may have apostrophes between its digits.
-                '0'..='9' => (rest.find(|c| !in_word(c) && c != '.' && c != '\'').unwrap_or(rest.len()), true),
-                _ if in_word(first) => (rest.find(|c| !in_word(c)).unwrap_or(rest.len()), true),
-                _ => {
-                    let operator = OPERATORS.iter().find(|operator| rest.starts_with(**operator));
-                    (operator.map_or(first.len_utf8(), |operator| operator.len()), !first.is_whitespace())
-                }
-            };
-            spans.extend(kept.then_some(at..at + len));
-            at += len;
+        while let Some((class, length)) = first_token(&source[at..]) {
+            let is_directive = source[at..].starts_with('#');
+            let end = at + if is_directive { up_to(&source[at..], '\n') } else { length };
+            if !is_directive && !matches!(class, Class::Space | Class::Comment) {
+                spans.push(at..end);
+            }
+            at = end;
         }
         Self { source, spans }
     }
@@ -101,19 +87,4 @@ impl<'a> Tokens<'a> {
         let end = (open + 1..self.len()).find(|&index| !within(self.get(index)))?;
         matches!(self.get(end), ">" | ">>" | ">>>").then_some(end)
     }
-}
-
-fn in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// The length up to and with the next `end` that no backslash escapes.
-fn up_to(text: &str, end: char) -> usize {
-    let mut escaped = false;
-    let found = text.char_indices().skip(1).find(|&(_, c)| {
-        let ends = c == end && !escaped;
-        escaped = c == '\\' && !escaped;
-        ends
-    });
-    found.map_or(text.len(), |(at, _)| at + 1)
 }
