@@ -1,18 +1,14 @@
 //! Whole programs: links one against a small runtime in place of cudart, runs its host code as a child process,
 //! and serves its CUDA calls from the simulator.
 
-mod calls;
-mod code;
+mod cuda;
 mod element;
-mod host;
 mod input;
 mod lines;
 mod naming;
-mod queue;
+mod process;
 mod series;
 mod server;
-mod watch;
-mod work;
 
 use std::ffi::OsString;
 use std::fs::{File, Permissions};
@@ -117,10 +113,6 @@ pub struct Program {
     /// Has no name on disk, so that nothing is left behind however we end.
     executable: File,
     device_code: Arc<sim::Program>,
-    /// Whether its kernels use what it takes to share memory with a running host.
-    talks_to_host: bool,
-    /// Whether its kernels look for the barrier that a cooperative launch provides.
-    syncs_grids: bool,
     /// As `cudaRuntimeGetVersion` gives it: 13020 for 13.2.
     cuda_version: i32,
     /// The compute capability that it was compiled for: 80 for 8.0.
@@ -143,8 +135,6 @@ impl Program {
             names: built.names,
             executable: nameless_executable(&built.executable).map_err(Error::Process)?,
             device_code: Arc::new(sim::Program::new(ptx::parse(&built.ptx)?)),
-            syncs_grids: built.ptx.contains("%envreg"),
-            talks_to_host: built.ptx.contains(".sys") || built.ptx.contains("st.volatile.global"),
         })
     }
 
@@ -154,8 +144,8 @@ impl Program {
         let mut command = Command::new(self.path());
         command.arg0(Path::new(self.source.name()).with_extension("")).args(&run.args);
         command.stdin(streams.stdin).stdout(streams.stdout).stderr(streams.stderr);
-        let host = host::Host::start(command).map_err(Error::Process)?;
-        server::Server::new(self, host, gpu, run).serve()
+        let process = process::Process::start(command).map_err(Error::Process)?;
+        server::serve(self, process, gpu, run)
     }
 
     fn path(&self) -> PathBuf {

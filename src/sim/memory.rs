@@ -162,6 +162,13 @@ impl Memory {
         Ok(self.allocations[self.live(address)?].extent)
     }
 
+    /// Renames the allocation, live or freed, that the address lies in or just outside.
+    pub(crate) fn relabel(&mut self, address: Address, label: Label) {
+        if let Some(index) = self.find(address.0) {
+            self.allocations[index].label = label;
+        }
+    }
+
     /// Bytes allocated now.
     pub fn used(&self) -> u64 {
         self.used

@@ -11,7 +11,7 @@ void __libc_free(void*);
 namespace {
 
 // One word a slot, so that threads need no lock: the slot's index gives the address's low bits, the word's upper
-// half holds the rest, and its lower half the size. `Host::block_bytes` reads them.
+// half holds the rest, and its lower half the size. `Process::block_bytes` reads them.
 constexpr Word SLOTS = 1 << 16;
 Word blocks[SLOTS];
 

@@ -1,5 +1,5 @@
 // Linked into a program in place of cudart. It sends each call to warplings as a name and raw words, and does what
-// warplings asks until the answer comes. `host.rs` is the other end. The calls here are those that need C++ to lay
+// warplings asks until the answer comes. `process.rs` is the other end. The calls here are those that need C++ to lay
 // out their arguments; every other one gets a generated stub that goes straight to `warplings_call`.
 
 #undef _FORTIFY_SOURCE

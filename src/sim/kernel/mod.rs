@@ -41,6 +41,11 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
+    /// Whether it looks for the barrier that a cooperative launch provides.
+    pub fn syncs_grid(&self) -> bool {
+        self.constants.iter().any(|constant| matches!(constant, Constant::Workspace { .. }))
+    }
+
     pub fn memory_op(&self, pc: Pc) -> Option<&MemoryOp> {
         if let Action::Memory(op) = &self.ops[pc as usize].action { Some(op) } else { None }
     }

@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A piece of queued work. Tickets ascend, and work depends only on earlier tickets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Ticket(u64);
+pub(crate) struct Ticket(u64);
 
 /// A stream, by its handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Stream {
+pub(crate) struct Stream {
     pub handle: u64,
     /// Whether it takes turns with the default stream.
     pub blocking: bool,
@@ -21,7 +21,7 @@ impl Stream {
     pub const DEFAULT: Self = Self { handle: 0, blocking: true };
 }
 
-pub(super) struct Queue<Work> {
+pub(crate) struct Queue<Work> {
     pending: BTreeMap<Ticket, (Vec<Ticket>, Work)>,
     /// The newest work of each stream that has some pending.
     newest: FxHashMap<Stream, Ticket>,
@@ -44,7 +44,7 @@ impl<Work> Queue<Work> {
         newest.chain(self.barrier).filter(|ticket| self.is_pending(*ticket)).collect()
     }
 
-    pub fn push(&mut self, stream: Stream, also_after: Option<Ticket>, work: Work) -> Ticket {
+    pub fn push(&mut self, stream: Stream, also_after: &[Ticket], work: Work) -> Ticket {
         self.issued += 1;
         let (ticket, mut after) = (self.latest(), self.ahead(stream));
         after.extend(also_after);
@@ -110,13 +110,13 @@ mod tests {
     #[test]
     fn only_the_default_stream_and_events_join_streams() {
         let mut queue = Queue::new();
-        let event = queue.push(A, None, 'a');
-        queue.push(B, None, 'b');
-        queue.push(APART, None, 'n');
+        let event = queue.push(A, &[], 'a');
+        queue.push(B, &[], 'b');
+        queue.push(APART, &[], 'n');
         assert_eq!(waited_for(&queue, B), "b");
-        queue.push(Stream::DEFAULT, None, '0');
+        queue.push(Stream::DEFAULT, &[], '0');
         assert_eq!((waited_for(&queue, B), waited_for(&queue, APART)), ("ab0".into(), "n".into()));
-        queue.push(APART, Some(event), 'w');
+        queue.push(APART, &[event], 'w');
         assert_eq!(waited_for(&queue, APART), "anw");
     }
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::int;
-use crate::program::code::{Answer, Code, Failure};
-use crate::program::host::Call;
-use crate::program::server::Server;
+use super::{Handler, int};
+use crate::program::cuda::Context;
+use crate::program::cuda::code::{Answer, Code, Failure};
+use crate::program::cuda::host::Call;
 use crate::sim::{Address, Gpu, MAX_SHARED_BYTES, Memory};
 
 pub const PROCESSORS: u32 = crate::sim::MULTIPROCESSORS;
@@ -41,6 +41,33 @@ impl Default for Settings {
     }
 }
 
+/// The calls that still work after a kernel has failed.
+pub fn queries(name: &str) -> Option<Handler> {
+    Some(match name {
+        "cudaGetDeviceCount" => |context, call| context.write_int(call.words[0], 1),
+        "cudaGetDevice" | "cudaChooseDevice" => |context, call| context.write_int(call.words[0], 0),
+        "cudaSetDevice" | "cudaInitDevice" => |_, call| check(call.words[0]),
+        "cudaGetDeviceProperties" => properties,
+        "cudaDeviceGetAttribute" => attribute,
+        "cudaDriverGetVersion" | "cudaRuntimeGetVersion" => version,
+        "cudaDeviceReset" | "cudaThreadExit" => reset,
+        _ => return None,
+    })
+}
+
+pub fn family(name: &str) -> Option<Handler> {
+    Some(match name {
+        "cudaDeviceSynchronize" | "cudaThreadSynchronize" => |context, _| context.wait_for_all(),
+        "cudaDeviceGetLimit" => limit,
+        "cudaDeviceSetLimit" => set_limit,
+        "cudaSetDeviceFlags" | "cudaDeviceSetCacheConfig" | "cudaDeviceSetSharedMemConfig" => set_option,
+        "cudaGetDeviceFlags" | "cudaDeviceGetCacheConfig" | "cudaDeviceGetSharedMemConfig" => option,
+        "cudaDeviceCanAccessPeer" => can_access_peer,
+        "cudaDeviceEnablePeerAccess" => enable_peer_access,
+        _ => return None,
+    })
+}
+
 pub fn check(device: u64) -> Answer {
     match int(device) {
         0 => Ok(()),
@@ -51,15 +78,15 @@ pub fn check(device: u64) -> Answer {
 }
 
 /// The runtime fills in the rest of the struct from attributes.
-pub fn properties(server: &mut Server<'_>, call: &Call) -> Answer {
+fn properties(context: &mut Context, call: &Call) -> Answer {
     let [out, device, name, memory] = call.args();
     check(device)?;
-    server.read(out, 1)?;
-    server.write(name, NAME)?;
-    server.write_word(memory, server.limits.memory_bytes)
+    context.read(out, 1)?;
+    context.write(name, NAME)?;
+    context.write_word(memory, context.limits.memory_bytes)
 }
 
-pub fn attribute(server: &mut Server<'_>, call: &Call) -> Answer {
+fn attribute(context: &mut Context, call: &Call) -> Answer {
     let [out, attribute, device] = call.args();
     check(device)?;
     let value = match int(attribute) {
@@ -78,9 +105,9 @@ pub fn attribute(server: &mut Server<'_>, call: &Call) -> Answer {
         37 => 6016,      // memory bus, in bits
         38 => 60 << 20,  // L2 cache
         39 => THREADS_PER_PROCESSOR,
-        40 | 87 => 2,                           // copy engines; single to double precision ratio
-        75 => server.program.architecture / 10, // compute capability, major
-        76 => server.program.architecture % 10, // and minor
+        40 | 87 => 2,                    // copy engines; single to double precision ratio
+        75 => context.architecture / 10, // compute capability, major
+        76 => context.architecture % 10, // and minor
         81 => SHARED_BYTES_PER_PROCESSOR,
         97 => MAX_SHARED_BYTES,
         106 => BLOCKS_PER_PROCESSOR,
@@ -91,70 +118,70 @@ pub fn attribute(server: &mut Server<'_>, call: &Call) -> Answer {
         other if (1..=LAST_ATTRIBUTE).contains(&other) => 0,
         other => return Err(Code::INVALID_VALUE.because(format!("is given {other}, which is no attribute"))),
     };
-    server.write_int(out, value.cast_signed())
+    context.write_int(out, value.cast_signed())
 }
 
-pub fn version(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.write_int(call.words[0], server.program.cuda_version)
+fn version(context: &mut Context, call: &Call) -> Answer {
+    context.write_int(call.words[0], context.version)
 }
 
-pub fn limit(server: &mut Server<'_>, call: &Call) -> Answer {
-    let value = *limit_slot(server, call.words[1])?;
-    server.write_word(call.words[0], value)
+fn limit(context: &mut Context, call: &Call) -> Answer {
+    let value = *limit_slot(context, call.words[1])?;
+    context.write_word(call.words[0], value)
 }
 
-pub fn set_limit(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.wait_for_all()?;
-    *limit_slot(server, call.words[0])? = call.words[1];
-    server.gpu.memory.heap_bytes = server.settings.limits[HEAP];
+fn set_limit(context: &mut Context, call: &Call) -> Answer {
+    context.wait_for_all()?;
+    *limit_slot(context, call.words[0])? = call.words[1];
+    context.gpu.memory.heap_bytes = context.settings.limits[HEAP];
     Ok(())
 }
 
-fn limit_slot<'s>(server: &'s mut Server<'_>, limit: u64) -> Answer<&'s mut u64> {
-    let slot = server.settings.limits.get_mut(limit as u32 as usize);
+fn limit_slot(context: &mut Context, limit: u64) -> Answer<&mut u64> {
+    let slot = context.settings.limits.get_mut(limit as u32 as usize);
     slot.ok_or_else(|| Code::INVALID_VALUE.because(format!("is given {}, which is no limit", int(limit))))
 }
 
-pub fn set_option(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.settings.options.insert(call.name.replace("Set", "Get"), int(call.words[0]));
+fn set_option(context: &mut Context, call: &Call) -> Answer {
+    context.settings.options.insert(call.name.replace("Set", "Get"), int(call.words[0]));
     Ok(())
 }
 
-pub fn option(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.write_int(call.words[0], server.settings.options.get(&call.name).copied().unwrap_or(0))
+fn option(context: &mut Context, call: &Call) -> Answer {
+    context.write_int(call.words[0], context.settings.options.get(&call.name).copied().unwrap_or(0))
 }
 
-pub fn can_access_peer(server: &mut Server<'_>, call: &Call) -> Answer {
+fn can_access_peer(context: &mut Context, call: &Call) -> Answer {
     let [out, device, peer] = call.args();
     check(device).and(check(peer))?;
-    server.write_int(out, 0)
+    context.write_int(out, 0)
 }
 
-pub fn enable_peer_access(_: &mut Server<'_>, call: &Call) -> Answer {
+fn enable_peer_access(_: &mut Context, call: &Call) -> Answer {
     check(call.words[0])?;
     Err(Code::PEER_ACCESS_UNSUPPORTED.because("is given the device itself as its peer"))
 }
 
-pub fn reset(server: &mut Server<'_>, _: &Call) -> Answer {
-    if let Err(Failure::Stop) = server.wait_for_all() {
+fn reset(context: &mut Context, _: &Call) -> Answer {
+    if let Err(Failure::Stop) = context.wait_for_all() {
         return Err(Failure::Stop);
     }
-    let fresh = Gpu::new(Arc::clone(&server.program.device_code), 0, server.limits);
+    let fresh = Gpu::new(Arc::clone(&context.code), 0, context.limits);
     for (start, bytes, permanent) in
-        server.allocations.iter().map(|(&start, found)| (start, found.bytes, found.permanent)).collect::<Vec<_>>()
+        context.allocations.iter().map(|(&start, found)| (start, found.bytes, found.permanent)).collect::<Vec<_>>()
     {
         if !permanent {
-            server.release(start);
+            context.release(start);
         } else if let Some(initial) = fresh.as_ref().ok().and_then(|gpu| gpu.memory.read(Address(start), bytes).ok()) {
-            let _ = server.gpu.memory.write(Address(start), initial);
+            let _ = context.gpu.memory.write(Address(start), initial);
         }
     }
-    std::mem::take(&mut server.registered).values().for_each(|range| server.drop_twin(range));
-    server.kernels.values_mut().for_each(|kernel| kernel.dynamic_shared_limit = None);
-    server.gpu.memory.heap_bytes = Memory::DEFAULT_HEAP_BYTES;
-    server.streams.clear();
-    server.events.clear();
-    server.last_errors.clear();
-    (server.settings, server.sticky) = (Settings::default(), None);
+    std::mem::take(&mut context.registered).values().for_each(|range| context.drop_twin(range));
+    context.kernels.values_mut().for_each(|kernel| kernel.dynamic_shared_limit = None);
+    context.gpu.memory.heap_bytes = Memory::DEFAULT_HEAP_BYTES;
+    context.streams.clear();
+    context.events.clear();
+    context.last_errors.clear();
+    (context.settings, context.sticky) = (Settings::default(), None);
     Ok(())
 }

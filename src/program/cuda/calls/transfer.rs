@@ -1,13 +1,16 @@
 //! Checks, queues and carries out copies and fills, and decides which of them make the host wait.
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use super::allocate::Space;
 use crate::analysis::undefined_in;
 use crate::finding::{Finding, Kind, Severity};
-use crate::program::code::{Answer, Code};
-use crate::program::host::{Call, DEVICE_ADDRESSES, Stack};
-use crate::program::queue::Ticket;
-use crate::program::server::Server;
-use crate::program::work::Work;
+use crate::program::cuda::Context;
+use crate::program::cuda::code::{Answer, Code};
+use crate::program::cuda::host::{Call, DEVICE_ADDRESSES, Stack};
+use crate::program::cuda::queue::Ticket;
+use crate::program::cuda::work::{Use, Work};
 use crate::sim::Address;
 
 /// Host memory is read in pieces of this size. An asynchronous copy of no more than this is read at once and queued.
@@ -79,6 +82,10 @@ impl Region {
         (0..shape.depth).flat_map(move |z| (0..shape.height).map(move |y| self.row(y, z)))
     }
 
+    fn ranges(self, shape: Shape) -> impl Iterator<Item = Range<u64>> {
+        self.rows(shape).map(move |row| row..row + shape.width)
+    }
+
     /// The bytes from the first to the last of a shape that is not empty.
     fn span(self, shape: Shape) -> u64 {
         (self.row(shape.height - 1, shape.depth - 1) - self.address).saturating_add(shape.width)
@@ -99,7 +106,29 @@ pub struct Fill {
     shape: Shape,
 }
 
-impl Server<'_> {
+impl Work for Transfer {
+    fn run(&self, context: &mut Context, _: Ticket, stack: &Stack) -> Answer {
+        context.run_transfer(self, stack);
+        Ok(())
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        self.to.ranges(self.shape).map(Use::Write).chain(self.from.ranges(self.shape).map(Use::Read)).collect()
+    }
+}
+
+impl Work for Fill {
+    fn run(&self, context: &mut Context, _: Ticket, _: &Stack) -> Answer {
+        context.run_fill(self);
+        Ok(())
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        self.to.ranges(self.shape).map(Use::Write).collect()
+    }
+}
+
+impl Context {
     /// `stream` counts only if the call is an `…Async` one.
     pub fn copy(&mut self, call: &Call, to: Region, from: Region, shape: Shape, way: Direction, stream: u64) -> Answer {
         let asynchronous = call.name.ends_with("Async");
@@ -121,8 +150,8 @@ impl Server<'_> {
         };
         let stage = || from.rows(shape).map(|row| self.read(row, shape.width as usize)).collect::<Answer<_>>();
         let staged = (source.is_none() && !waits).then(stage).transpose()?;
-        let ticket = self.enqueue(call, stream, None, Work::Copy(Transfer { to, from, shape, staged }))?;
-        self.settle(call, ticket, waits, to, shape)
+        let ticket = self.enqueue(call, stream, &[], Rc::new(Transfer { to, from, shape, staged }))?;
+        self.settle(call, ticket, waits)
     }
 
     pub fn fill(&mut self, call: &Call, to: Region, value: u64, shape: Shape, stream: u64) -> Answer {
@@ -133,19 +162,17 @@ impl Server<'_> {
         }
         let to = Region { address: self.original_of(to.address), ..to };
         let waits = self.check_side(to, shape, true, true)? != Some(Space::Device) && !asynchronous;
-        let ticket = self.enqueue(call, stream, None, Work::Fill(Fill { to, byte: value as u8, shape }))?;
-        self.settle(call, ticket, waits, to, shape)
+        let ticket = self.enqueue(call, stream, &[], Rc::new(Fill { to, byte: value as u8, shape }))?;
+        self.settle(call, ticket, waits)
     }
 
-    fn settle(&mut self, call: &Call, ticket: Ticket, waits: bool, to: Region, shape: Shape) -> Answer {
+    fn settle(&mut self, call: &Call, ticket: Ticket, waits: bool) -> Answer {
         if waits {
             return self.wait_for(&[ticket]);
         }
         if !call.name.ends_with("Async") {
             // Programs count on a plain `cudaMemset` being done before work in any stream, and in practice it is.
             self.queue.make_barrier(ticket);
-        } else if self.host_sees(to.address) {
-            self.start_watching(call, std::slice::from_ref(&(to.address..to.address + to.span(shape))));
         }
         Ok(())
     }
@@ -192,7 +219,7 @@ impl Server<'_> {
         }
     }
 
-    pub fn run_transfer(&mut self, Transfer { to, from, shape, staged }: &Transfer, stack: &Stack) {
+    fn run_transfer(&mut self, Transfer { to, from, shape, staged }: &Transfer, stack: &Stack) {
         self.clock += shape.bytes() / BYTES_PER_NANOSECOND;
         let leaves_device = self.allocation_at(to.address).is_none_or(|(_, target)| target.space != Space::Device);
         if leaves_device && self.allocation_at(from.address).is_some_and(|(_, source)| source.space == Space::Device) {
@@ -215,10 +242,6 @@ impl Server<'_> {
         let Some(cause) = from.rows(shape).find_map(|row| undefined_in(&self.gpu, Address(row), shape.width)) else {
             return;
         };
-        // It copies its own structs, padding and all.
-        if self.lines.passes_through_thrust(stack) {
-            return;
-        }
         let message = format!("some of the bytes copied from `{}` were never written", self.name_at(from.address));
         let finding = Finding { severity: Severity::Warning, message, notes: vec![cause.message.clone()], ..cause }
             .help("harmless if the host ignores them; otherwise check that the launch covers every element");
@@ -249,7 +272,7 @@ impl Server<'_> {
         }
     }
 
-    pub fn run_fill(&mut self, &Fill { to, byte, shape }: &Fill) {
+    fn run_fill(&mut self, &Fill { to, byte, shape }: &Fill) {
         self.clock += shape.bytes() / BYTES_PER_NANOSECOND;
         for row in to.rows(shape) {
             if DEVICE_ADDRESSES.contains(&row) {

@@ -1,11 +1,14 @@
 //! Allocating and freeing device, managed and pinned memory.
 
-use super::flags;
+use std::rc::Rc;
+
+use super::{Handler, flags};
 use crate::finding::{Finding, Kind};
-use crate::program::code::{Answer, Code, Failure};
-use crate::program::host::{Call, GRANULE};
-use crate::program::server::Server;
-use crate::program::work::Work;
+use crate::program::cuda::Context;
+use crate::program::cuda::code::{Answer, Code, Failure};
+use crate::program::cuda::host::{Call, GRANULE, Stack};
+use crate::program::cuda::queue::Ticket;
+use crate::program::cuda::work::Work;
 use crate::sim::{Address, Label, MemoryError};
 
 const PITCH_ALIGNMENT: u64 = 512;
@@ -29,49 +32,64 @@ pub struct Allocation {
     pub permanent: bool,
 }
 
-pub fn device(server: &mut Server<'_>, call: &Call) -> Answer {
+pub fn family(name: &str) -> Option<Handler> {
+    Some(match name {
+        "cudaMalloc" => device,
+        "cudaMallocAsync" | "cudaMallocFromPoolAsync" => in_stream,
+        "cudaMallocManaged" => managed,
+        "cudaMallocHost" | "cudaHostAlloc" => pinned,
+        "cudaMallocPitch" => pitched,
+        "cudaMalloc3D" => volume,
+        "cudaFree" | "cudaFreeHost" | "cudaFreeAsync" => free,
+        "cudaMemGetInfo" => info,
+        "cudaDeviceGetDefaultMemPool" | "cudaDeviceGetMemPool" => |context, call| context.write_word(call.words[0], 1),
+        _ => return None,
+    })
+}
+
+fn device(context: &mut Context, call: &Call) -> Answer {
     let [out, bytes] = call.args();
-    allocate(server, call, out, bytes, Space::Device)
+    allocate(context, call, out, bytes, Space::Device)
 }
 
-pub fn in_stream(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.stream(call, call.words[if call.name.contains("Pool") { 3 } else { 2 }])?;
-    device(server, call)
+fn in_stream(context: &mut Context, call: &Call) -> Answer {
+    context.stream(call, call.words[if call.name.contains("Pool") { 3 } else { 2 }])?;
+    device(context, call)
 }
 
-pub fn managed(server: &mut Server<'_>, call: &Call) -> Answer {
+fn managed(context: &mut Context, call: &Call) -> Answer {
     let [out, bytes, attach] = call.args();
     if !matches!(attach as u32, 1 | 2) {
         return Err(Code::INVALID_VALUE.because("takes `cudaMemAttachGlobal` or `cudaMemAttachHost` as its flags"));
     }
-    allocate(server, call, out, bytes, Space::Managed)
+    allocate(context, call, out, bytes, Space::Managed)
 }
 
-pub fn pinned(server: &mut Server<'_>, call: &Call) -> Answer {
+fn pinned(context: &mut Context, call: &Call) -> Answer {
     let [out, bytes, options] = call.args();
     let options = if call.name == "cudaHostAlloc" { flags(options, 0b111)? } else { 0 };
-    allocate(server, call, out, bytes, Space::Pinned(options))
+    allocate(context, call, out, bytes, Space::Pinned(options))
 }
 
-pub fn pitched(server: &mut Server<'_>, call: &Call) -> Answer {
+fn pitched(context: &mut Context, call: &Call) -> Answer {
     let [out, pitch_out, width, height] = call.args();
-    server.write_word(pitch_out, pitch(width))?;
-    allocate(server, call, out, pitch(width).saturating_mul(height), Space::Device)
+    context.write_word(pitch_out, pitch(width))?;
+    allocate(context, call, out, pitch(width).saturating_mul(height), Space::Device)
 }
 
-pub fn volume(server: &mut Server<'_>, call: &Call) -> Answer {
+fn volume(context: &mut Context, call: &Call) -> Answer {
     let [out, extent] = call.args();
-    let [width, height, depth] = server.read_words(extent)?;
-    server.write(out, [0, pitch(width), width, height].map(u64::to_ne_bytes).as_flattened())?;
-    allocate(server, call, out, pitch(width).saturating_mul(height).saturating_mul(depth), Space::Device)
+    let [width, height, depth] = context.read_words(extent)?;
+    context.write(out, [0, pitch(width), width, height].map(u64::to_ne_bytes).as_flattened())?;
+    allocate(context, call, out, pitch(width).saturating_mul(height).saturating_mul(depth), Space::Device)
 }
 
 fn pitch(width: u64) -> u64 {
     width.checked_next_multiple_of(PITCH_ALIGNMENT).unwrap_or(u64::MAX)
 }
 
-fn allocate(server: &mut Server<'_>, call: &Call, out: u64, bytes: u64, space: Space) -> Answer {
-    server.write_word(out, 0)?;
+fn allocate(context: &mut Context, call: &Call, out: u64, bytes: u64, space: Space) -> Answer {
+    context.write_word(out, 0)?;
     if bytes == 0 {
         return Ok(());
     }
@@ -79,47 +97,58 @@ fn allocate(server: &mut Server<'_>, call: &Call, out: u64, bytes: u64, space: S
         let failure = Code::MEMORY_ALLOCATION.because(format!("is asked for {} bytes", bytes.cast_signed()));
         return Err(failure.help("a size that overflows an `int` turns negative: compute it in `size_t`"));
     }
-    if bytes > LARGEST_REAL_MEMORY.max(server.limits.memory_bytes) {
+    if bytes > LARGEST_REAL_MEMORY.max(context.limits.memory_bytes) {
         let finding = Finding::warning(Kind::ApiError, format!("is asked for {bytes} bytes, more than a GPU has"));
         return Err(Failure::Reported(Code::MEMORY_ALLOCATION, Box::new(finding)));
     }
-    let label = server.namer.label(&mut server.lines, &call.stack);
-    let address = server.reserve(call, bytes, &label)?;
-    server.adopt(call, address, Allocation { bytes, space, label, permanent: false })?;
-    server.write_word(out, address)
+    let label = Label { name: "memory".into(), element_bytes: None };
+    let address = context.reserve(call, bytes, &label)?;
+    context.adopt(call, address, Allocation { bytes, space, label, permanent: false })?;
+    context.unnamed.push(address);
+    context.write_word(out, address)
 }
 
-pub fn free(server: &mut Server<'_>, call: &Call) -> Answer {
+fn free(context: &mut Context, call: &Call) -> Answer {
     let [address, stream] = call.args();
     if address == 0 {
         return Ok(());
     }
-    let refusal = |help| Code::INVALID_VALUE.because(format!("is given {}", server.describe(address))).help(help);
-    let Some(allocation) = server.allocations.get(&address).filter(|allocation| !allocation.permanent) else {
+    let refusal = |help| Code::INVALID_VALUE.because(format!("is given {}", context.describe(address))).help(help);
+    let Some(allocation) = context.allocations.get(&address).filter(|allocation| !allocation.permanent) else {
         return Err(refusal("free each allocation once, by the pointer that CUDA gave; `malloc` pairs with `free`"));
     };
     if matches!(allocation.space, Space::Pinned(_)) != (call.name == "cudaFreeHost") {
         return Err(refusal("`cudaFreeHost` frees pinned memory, and `cudaFree` device and managed memory"));
     }
     if call.name == "cudaFreeAsync" {
-        let stream = server.stream(call, stream)?;
-        return server.enqueue(call, stream, None, Work::Free(address)).map(drop);
+        let stream = context.stream(call, stream)?;
+        return context.enqueue(call, stream, &[], Rc::new(Free(address))).map(drop);
     }
-    server.wait_for_all()?;
-    server.release(address);
+    context.wait_for_all()?;
+    context.release(address);
     Ok(())
 }
 
-pub fn info(server: &mut Server<'_>, call: &Call) -> Answer {
+/// Frees the allocation that starts here, when its stream gets to it.
+struct Free(u64);
+
+impl Work for Free {
+    fn run(&self, context: &mut Context, _: Ticket, _: &Stack) -> Answer {
+        context.release(self.0);
+        Ok(())
+    }
+}
+
+fn info(context: &mut Context, call: &Call) -> Answer {
     let [free, total] = call.args();
-    let (limit, used) = (server.limits.memory_bytes, server.gpu.memory.used());
+    let (limit, used) = (context.limits.memory_bytes, context.gpu.memory.used());
     for (out, value) in [(free, limit.saturating_sub(used)), (total, limit)].into_iter().filter(|(out, _)| *out != 0) {
-        server.write_word(out, value)?;
+        context.write_word(out, value)?;
     }
     Ok(())
 }
 
-impl Server<'_> {
+impl Context {
     /// Takes memory from the simulator.
     pub fn reserve(&mut self, call: &Call, bytes: u64, label: &Label) -> Answer<u64> {
         let mut result = self.gpu.memory.allocate(bytes, label.clone());
@@ -136,7 +165,7 @@ impl Server<'_> {
     pub fn adopt(&mut self, call: &Call, address: u64, allocation: Allocation) -> Answer {
         if allocation.space != Space::Device {
             let view = self.host.share(address, allocation.bytes).map_err(|error| error.to_string());
-            let back = |view| self.gpu.memory.back_with(Address(address), Box::new(view));
+            let back = |view| self.gpu.memory.back_with(Address(address), view);
             if let Err(why) = view.map(back).and_then(|done| done.map_err(|error: MemoryError| error.to_string())) {
                 let message = format!("cannot share {} bytes with the program: {why}", allocation.bytes);
                 return Err(self.refuse(call, message, "try a smaller size, or lift `ulimit`'s limits"));

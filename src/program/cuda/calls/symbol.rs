@@ -1,10 +1,11 @@
 //! `__device__`, `__constant__` and `__managed__` variables, which the host names by the address of a stand-in.
 
+use super::Handler;
 use super::allocate::{Allocation, Space};
 use super::transfer::{Direction, Region, Shape};
-use crate::program::code::{Answer, Code};
-use crate::program::host::Call;
-use crate::program::server::Server;
+use crate::program::cuda::Context;
+use crate::program::cuda::code::{Answer, Code};
+use crate::program::cuda::host::Call;
 use crate::sim::Label;
 
 #[derive(Clone, Copy)]
@@ -14,54 +15,64 @@ pub struct Variable {
     pub bytes: u64,
 }
 
-pub fn register(server: &mut Server<'_>, call: &Call) -> Answer {
+pub fn family(name: &str) -> Option<Handler> {
+    Some(match name {
+        "cudaMemcpyToSymbol" | "cudaMemcpyToSymbolAsync" => copy_to,
+        "cudaMemcpyFromSymbol" | "cudaMemcpyFromSymbolAsync" => copy_from,
+        "cudaGetSymbolAddress" => address,
+        "cudaGetSymbolSize" => size,
+        _ => return None,
+    })
+}
+
+pub fn register(context: &mut Context, call: &Call) -> Answer {
     let [_module, stand_in, _, name, _, bytes] = call.args();
-    let symbol = server.read_string(name);
+    let symbol = context.read_string(name);
     let plain = cpp_demangle::Symbol::new(&symbol).map_or(symbol.clone(), |name| name.to_string());
     let label = Label { name: plain.rsplit("::").next().unwrap_or_default().into(), element_bytes: None };
     // The compiler drops a variable that no kernel uses, and the host may still copy to it.
-    let address = match server.program.device_code.variable(&symbol) {
+    let address = match context.code.variable(&symbol) {
         Some(extent) => extent.start.0,
-        None => server.reserve(call, bytes, &label)?,
+        None => context.reserve(call, bytes, &label)?,
     };
     let space = if call.name.contains("Managed") { Space::Managed } else { Space::Device };
-    server.adopt(call, address, Allocation { bytes, space, label, permanent: true })?;
+    context.adopt(call, address, Allocation { bytes, space, label, permanent: true })?;
     // Host code reaches a managed variable through a pointer, so that its address there is the device's.
-    let key = if space == Space::Managed { server.write_word(stand_in, address).map(|()| address)? } else { stand_in };
-    server.variables.insert(key, Variable { address, bytes });
+    let key = if space == Space::Managed { context.write_word(stand_in, address).map(|()| address)? } else { stand_in };
+    context.variables.insert(key, Variable { address, bytes });
     Ok(())
 }
 
-pub fn copy_to(server: &mut Server<'_>, call: &Call) -> Answer {
+fn copy_to(context: &mut Context, call: &Call) -> Answer {
     let [symbol, from, bytes, offset, kind, stream] = call.args();
-    let (to, way) = (range(server, symbol, offset, bytes)?, direction(kind, Direction::ToHost)?);
-    server.copy(call, to, Region::linear(from), Shape::linear(bytes), way, stream)
+    let (to, way) = (range(context, symbol, offset, bytes)?, direction(kind, Direction::ToHost)?);
+    context.copy(call, to, Region::linear(from), Shape::linear(bytes), way, stream)
 }
 
-pub fn copy_from(server: &mut Server<'_>, call: &Call) -> Answer {
+fn copy_from(context: &mut Context, call: &Call) -> Answer {
     let [to, symbol, bytes, offset, kind, stream] = call.args();
-    let (from, way) = (range(server, symbol, offset, bytes)?, direction(kind, Direction::ToDevice)?);
-    server.copy(call, Region::linear(to), from, Shape::linear(bytes), way, stream)
+    let (from, way) = (range(context, symbol, offset, bytes)?, direction(kind, Direction::ToDevice)?);
+    context.copy(call, Region::linear(to), from, Shape::linear(bytes), way, stream)
 }
 
-pub fn address(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.write_word(call.words[0], find(server, call.words[1])?.address)
+fn address(context: &mut Context, call: &Call) -> Answer {
+    context.write_word(call.words[0], find(context, call.words[1])?.address)
 }
 
-pub fn size(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.write_word(call.words[0], find(server, call.words[1])?.bytes)
+fn size(context: &mut Context, call: &Call) -> Answer {
+    context.write_word(call.words[0], find(context, call.words[1])?.bytes)
 }
 
-fn find(server: &Server<'_>, symbol: u64) -> Answer<Variable> {
-    server.variables.get(&symbol).copied().ok_or_else(|| {
+fn find(context: &Context, symbol: u64) -> Answer<Variable> {
+    context.variables.get(&symbol).copied().ok_or_else(|| {
         let failure = Code::INVALID_SYMBOL.because("is not given a `__device__` or `__constant__` variable");
         failure.help("pass the variable itself, with no `&` and no quotes")
     })
 }
 
-fn range(server: &Server<'_>, symbol: u64, offset: u64, bytes: u64) -> Answer<Region> {
-    let variable = find(server, symbol)?;
-    server.check_fits(variable.address, offset.saturating_add(bytes), "reaches through")?;
+fn range(context: &Context, symbol: u64, offset: u64, bytes: u64) -> Answer<Region> {
+    let variable = find(context, symbol)?;
+    context.check_fits(variable.address, offset.saturating_add(bytes), "reaches through")?;
     Ok(Region::linear(variable.address + offset))
 }
 
@@ -74,7 +85,7 @@ fn direction(kind: u64, backwards: Direction) -> Answer<Direction> {
     }
 }
 
-impl Server<'_> {
+impl Context {
     /// The variable whose stand-in holds a host address.
     pub fn variable_at(&self, address: u64) -> Option<Variable> {
         let (start, variable) = self.variables.range(..=address).next_back()?;

@@ -3,10 +3,11 @@
 //! Registered memory stays where it is, out of the simulator's reach. Kernels get a twin in device memory, which is
 //! brought up to date before each launch and copied back after it.
 
+use super::Handler;
 use super::allocate::Space;
-use crate::program::code::{Answer, Code};
-use crate::program::host::{Call, DEVICE_ADDRESSES};
-use crate::program::server::Server;
+use crate::program::cuda::Context;
+use crate::program::cuda::code::{Answer, Code};
+use crate::program::cuda::host::{Call, DEVICE_ADDRESSES};
 use crate::sim::{Address, Label, MemoryError};
 
 const MAPPED: u32 = 2;
@@ -18,73 +19,85 @@ pub struct Registered {
     twin: Option<u64>,
 }
 
-pub fn register(server: &mut Server<'_>, call: &Call) -> Answer {
+pub fn family(name: &str) -> Option<Handler> {
+    Some(match name {
+        "cudaHostRegister" => register,
+        "cudaHostUnregister" => unregister,
+        "cudaHostGetDevicePointer" => on_device,
+        "cudaHostGetFlags" => flags,
+        "cudaPointerGetAttributes" => attributes,
+        "cudaMemPrefetchAsync" | "cudaMemAdvise" => advise,
+        _ => return None,
+    })
+}
+
+fn register(context: &mut Context, call: &Call) -> Answer {
     let [start, bytes, flags] = call.args();
     let flags = super::flags(flags, 0b1111)?;
     let last = start.saturating_add(bytes).saturating_sub(1);
-    let before = server.registered.range(..=last).next_back();
-    if server.host_sees(start) || before.is_some_and(|(other, range)| other + range.bytes > start) {
+    let before = context.registered.range(..=last).next_back();
+    if context.host_sees(start) || before.is_some_and(|(other, range)| other + range.bytes > start) {
         return Err(Code::ALREADY_REGISTERED.because("is given memory that is pinned already"));
     }
-    if bytes == 0 || server.read(start, 1).is_err() || server.read(last, 1).is_err() {
+    if bytes == 0 || context.read(start, 1).is_err() || context.read(last, 1).is_err() {
         return Err(Code::INVALID_VALUE.because(format!("is given {bytes} bytes that are not all host memory")));
     }
-    server.registered.insert(start, Registered { bytes, flags, twin: None });
+    context.registered.insert(start, Registered { bytes, flags, twin: None });
     Ok(())
 }
 
-pub fn unregister(server: &mut Server<'_>, call: &Call) -> Answer {
-    server.wait_for_all()?;
-    let range = server.registered.remove(&call.words[0]);
+fn unregister(context: &mut Context, call: &Call) -> Answer {
+    context.wait_for_all()?;
+    let range = context.registered.remove(&call.words[0]);
     let range = range.ok_or_else(|| Code::NOT_REGISTERED.because("is given a pointer that is not registered"))?;
-    server.drop_twin(&range);
+    context.drop_twin(&range);
     Ok(())
 }
 
-pub fn on_device(server: &mut Server<'_>, call: &Call) -> Answer {
+fn on_device(context: &mut Context, call: &Call) -> Answer {
     let [out, address] = call.args();
-    let pointer = if server.host_sees(address) { Some(address) } else { server.twin_of(call, address)? };
-    server.write_word(out, pointer.ok_or_else(|| not_pinned(server, address))?)
+    let pointer = if context.host_sees(address) { Some(address) } else { context.twin_of(call, address)? };
+    context.write_word(out, pointer.ok_or_else(|| not_pinned(context, address))?)
 }
 
-pub fn flags(server: &mut Server<'_>, call: &Call) -> Answer {
+fn flags(context: &mut Context, call: &Call) -> Answer {
     let [out, address] = call.args();
-    let flags = match (server.allocation_at(address).map(|(_, found)| found.space), server.registered_at(address)) {
+    let flags = match (context.allocation_at(address).map(|(_, found)| found.space), context.registered_at(address)) {
         (Some(Space::Pinned(flags)), _) | (_, Some((_, &Registered { flags, .. }))) => flags,
-        _ => return Err(not_pinned(server, address)),
+        _ => return Err(not_pinned(context, address)),
     };
-    server.write_int(out, (flags | MAPPED).cast_signed())
+    context.write_int(out, (flags | MAPPED).cast_signed())
 }
 
-fn not_pinned(server: &Server<'_>, address: u64) -> super::Failure {
-    let failure = Code::INVALID_VALUE.because(format!("is given {}", server.describe(address)));
+fn not_pinned(context: &Context, address: u64) -> super::Failure {
+    let failure = Code::INVALID_VALUE.because(format!("is given {}", context.describe(address)));
     failure.help("it needs memory from `cudaHostAlloc`, or that `cudaHostRegister` has pinned")
 }
 
-pub fn attributes(server: &mut Server<'_>, call: &Call) -> Answer {
+fn attributes(context: &mut Context, call: &Call) -> Answer {
     let [out, address] = call.args();
     // The fields are the `cudaMemoryType`, the device, and the pointers for the device and for the host.
-    let (kind, device, pointers) = match server.allocation_at(address).map(|(_, allocation)| allocation.space) {
+    let (kind, device, pointers) = match context.allocation_at(address).map(|(_, allocation)| allocation.space) {
         Some(Space::Pinned(_)) => (1, 0, [address, address]),
         Some(Space::Device) => (2, 0, [address, 0]),
         Some(Space::Managed) => (3, 0, [address, address]),
-        None => server.twin_of(call, address)?.map_or((0, -2, [0, address]), |twin| (1, 0, [twin, address])),
+        None => context.twin_of(call, address)?.map_or((0, -2, [0, address]), |twin| (1, 0, [twin, address])),
     };
     let (numbers, pointers) = ([kind, device].map(i32::to_ne_bytes), pointers.map(u64::to_ne_bytes));
-    server.write(out, &[numbers.as_flattened(), pointers.as_flattened()].concat())
+    context.write(out, &[numbers.as_flattened(), pointers.as_flattened()].concat())
 }
 
 /// Prefetching and advice move no bytes here, but their range must be managed memory.
-pub fn advise(server: &mut Server<'_>, call: &Call) -> Answer {
+fn advise(context: &mut Context, call: &Call) -> Answer {
     let [address, bytes] = call.args();
-    if server.allocation_at(address).is_none_or(|(_, allocation)| allocation.space != Space::Managed) {
-        let failure = Code::INVALID_VALUE.because(format!("is given {}", server.describe(address)));
+    if context.allocation_at(address).is_none_or(|(_, allocation)| allocation.space != Space::Managed) {
+        let failure = Code::INVALID_VALUE.because(format!("is given {}", context.describe(address)));
         return Err(failure.help("it needs memory from `cudaMallocManaged`"));
     }
-    server.check_fits(address, bytes, "covers")
+    context.check_fits(address, bytes, "covers")
 }
 
-impl Server<'_> {
+impl Context {
     /// A pointer in words, to follow "is given".
     pub fn describe(&self, address: u64) -> String {
         if let Some((start, allocation)) = self.allocation_at(address) {

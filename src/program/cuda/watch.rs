@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::host::{Call, DEVICE_ADDRESSES, GRANULE, Stack};
 use super::queue::Ticket;
-use super::server::Server;
-use super::work::{Queued, Work};
+use super::work::{Queued, Sort};
+use super::{Context, Report};
 use crate::analysis::Tripwire;
 use crate::finding::{Finding, Kind};
 use crate::sim::{Address, MemoryError};
@@ -38,10 +38,10 @@ pub(super) struct Touch {
     found: Option<Vec<u8>>,
 }
 
-impl Server<'_> {
+impl Context {
     /// Watches the shared memory that the work just queued by `call` may write.
-    pub fn start_watching(&mut self, call: &Call, ranges: &[Range<u64>]) {
-        if ranges.is_empty() || self.program.talks_to_host {
+    pub(super) fn start_watching(&mut self, call: &Call, ranges: &[Range<u64>]) {
+        if ranges.is_empty() {
             return;
         }
         let watches = self.watch.watches_by_line.entry(call.stack.clone()).or_default();
@@ -56,14 +56,14 @@ impl Server<'_> {
         }
     }
 
-    pub fn stop_watching(&mut self) {
+    pub(super) fn stop_watching(&mut self) {
         for pages in std::mem::take(&mut self.watch.protected) {
             self.host.protect(&pages, false);
         }
     }
 
     /// Deals with a signal in the program, and says whether the program can go on.
-    pub fn fault(&mut self, call: &Call) -> bool {
+    pub(super) fn fault(&mut self, call: &Call) -> bool {
         let [signal, address] = call.args();
         if signal == SEGMENTATION_FAULT && self.is_mapped(address) {
             let (horizon, found) = (self.queue.latest(), self.element_at(address));
@@ -75,7 +75,7 @@ impl Server<'_> {
             }
             return true;
         }
-        self.crash_site = self.lines.places(&call.stack, "");
+        self.crash_site = Some(call.stack.clone());
         if let Some(finding) = self.explain(address).filter(|_| signal == SEGMENTATION_FAULT) {
             self.report(finding, &call.stack, "the program crashes here");
         }
@@ -108,18 +108,18 @@ impl Server<'_> {
     }
 
     /// Sets tripwires where the host went while this work was queued, and gives each place with what it holds now.
-    pub fn arm(&mut self, ticket: Ticket) -> Vec<(Touch, Option<Vec<u8>>)> {
+    pub(super) fn arm(&mut self, ticket: Ticket) -> Vec<(Touch, Option<Vec<u8>>)> {
         let touches = self.watch.touches.iter().filter(|touch| ticket <= touch.horizon);
         self.analysis.tripwires = touches.clone().map(|touch| Tripwire::at(touch.address)).collect();
         touches.map(|touch| (touch.clone(), self.element_at(touch.address))).collect()
     }
 
-    pub fn compare_touched(&mut self, before: &[(Touch, Option<Vec<u8>>)], queued: &Queued) {
+    pub(super) fn compare_touched(&mut self, before: &[(Touch, Option<Vec<u8>>)], queued: &Queued) {
         let tripwires = std::mem::take(&mut self.analysis.tripwires);
-        let (what, label) = match queued.work {
-            Work::Launch(_) => ("a kernel", "this launch returns before the kernel has run"),
-            Work::Copy(_) | Work::Fill(_) => ("an asynchronous call", "this call returns before it has been done"),
-            _ => return,
+        let (what, label) = match queued.work.sort() {
+            Sort::Kernel => ("a kernel", "this launch returns before the kernel has run"),
+            Sort::Operation => ("an asynchronous call", "this call returns before it has been done"),
+            Sort::Marker => return,
         };
         let clash = before.iter().zip(tripwires).find_map(|((touch, value), tripwire)| {
             if tripwire.written || *value != self.element_at(touch.address) {
@@ -130,10 +130,13 @@ impl Server<'_> {
         let Some((touch, hosts, devices)) = clash else { return };
         let message =
             format!("the host {hosts} `{}` while {what} is still to {devices} it", self.name_at(touch.address));
-        let mut finding = Finding::error(Kind::DataRace, message)
+        let finding = Finding::error(Kind::DataRace, message)
             .help("wait first, with `cudaDeviceSynchronize()` or by synchronising the stream that the work is in");
-        finding.locations.extend(self.lines.places(&queued.stack, label).into_iter().take(1));
-        self.report(finding, &touch.stack, "nothing has waited by the time of this access");
+        let sites = vec![
+            (touch.stack.clone(), "nothing has waited by the time of this access".into()),
+            (queued.stack.clone(), label.into()),
+        ];
+        self.reports.push(Report { finding, sites });
     }
 
     /// A fault does not give the size of its access, so this goes by the element's type and the alignment.
@@ -143,12 +146,12 @@ impl Server<'_> {
         self.gpu.memory.read(Address(address), bytes).ok().map(<[u8]>::to_vec)
     }
 
-    pub fn forget_old_touches(&mut self) {
+    pub(super) fn forget_old_touches(&mut self) {
         let oldest = self.queue.tickets().next();
         self.watch.touches.retain(|touch| oldest.is_some_and(|oldest| oldest <= touch.horizon));
     }
 
-    pub fn forget_touches(&mut self) {
+    pub(super) fn forget_touches(&mut self) {
         self.watch.touches.clear();
     }
 }

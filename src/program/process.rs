@@ -1,6 +1,7 @@
 //! The program's process: the calls that it sends, the orders that it takes, and its memory.
 //! `runtime/runtime.cpp` is the other end.
 
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -9,44 +10,18 @@ use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Command, ExitStatus};
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::MmapOptions;
 use rustc_hash::FxHashMap;
 
-/// The addresses at which the simulator puts global memory.
-pub(super) const DEVICE_ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
-/// Memory is shared in multiples of this, which every page size divides.
-pub(super) const GRANULE: u64 = 64 << 10;
+use super::cuda::{Call, DEVICE_ADDRESSES, GRANULE, Host, SharedBytes, WORDS};
 
 const NAME_BYTES: usize = 96;
-const WORDS: usize = 12;
 const FRAMES: usize = 48;
 const BLOCK_SLOTS: u64 = 1 << 16;
 
-/// Return addresses in the program, innermost first.
-pub(super) type Stack = std::rc::Rc<[u64]>;
-
-/// A call from the program.
-#[derive(Debug)]
-pub(super) struct Call {
-    pub name: String,
-    /// Whether the program was built so that stream 0 means the calling thread's own.
-    pub per_thread: bool,
-    pub thread: u64,
-    /// The arguments as they lay in registers: past the width of its type, a word holds rubbish.
-    pub words: [u64; WORDS],
-    pub stack: Stack,
-}
-
-impl Call {
-    /// The first `N` arguments.
-    pub fn args<const N: usize>(&self) -> [u64; N] {
-        std::array::from_fn(|index| self.words[index])
-    }
-}
-
 /// What the program can be told to do. The numbers are those of `Order` in the runtime.
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+enum Order {
     Return,
     Map,
     Unmap,
@@ -56,21 +31,22 @@ pub(super) enum Order {
     Quit,
 }
 
-pub(super) struct Host {
-    child: Child,
+pub(super) struct Process {
+    child: RefCell<Child>,
     channel: UnixStream,
     memory: Option<File>,
     /// A sparse file that both processes map, in which a byte's offset is its address.
     arena: Option<File>,
-    /// The unused part of the runtime's buffer for strings, and the strings that are in it.
-    string_space: Range<u64>,
-    strings: FxHashMap<&'static str, u64>,
+    /// The runtime's buffer for strings, how much of it is used, and the strings that are in it.
+    string_buffer: Range<u64>,
+    string_bytes: Cell<u64>,
+    strings: RefCell<FxHashMap<&'static str, u64>>,
     print_buffer: Range<u64>,
     /// The table of `runtime/blocks.inc`.
     blocks: u64,
 }
 
-impl Host {
+impl Process {
     pub fn start(mut command: Command) -> io::Result<Self> {
         let (channel, theirs) = UnixStream::pair()?;
         rustix::io::fcntl_setfd(&theirs, rustix::io::FdFlags::empty())?;
@@ -78,32 +54,33 @@ impl Host {
         let child = command.env("WARPLINGS_CHANNEL", setting).spawn()?;
         drop((theirs, command));
 
-        let strings = FxHashMap::default();
-        let mut host = Self {
-            child,
+        let id = child.id();
+        let mut process = Self {
+            child: RefCell::new(child),
             channel,
             memory: None,
             arena: None,
-            string_space: 0..0,
-            strings,
+            string_buffer: 0..0,
+            string_bytes: Cell::new(0),
+            strings: RefCell::default(),
             print_buffer: 0..0,
             blocks: 0,
         };
-        let hello = host.next_call().ok_or_else(|| io::Error::other("it ended before it began"))?;
+        let hello = process.next_call().ok_or_else(|| io::Error::other("it ended before it began"))?;
         let [arena, strings, string_bytes, printed, print_bytes, blocks] = hello.args();
-        let open =
-            |name: &str| File::options().read(true).write(true).open(format!("/proc/{}/{name}", host.child.id()));
-        (host.memory, host.arena) = (Some(open("mem")?), open(&format!("fd/{arena}")).ok());
-        (host.string_space, host.print_buffer) = (strings..strings + string_bytes, printed..printed + print_bytes);
-        host.blocks = blocks;
-        host.answer(0);
-        Ok(host)
+        let open = |name: &str| File::options().read(true).write(true).open(format!("/proc/{id}/{name}"));
+        (process.memory, process.arena) = (Some(open("mem")?), open(&format!("fd/{arena}")).ok());
+        (process.string_buffer, process.print_buffer) =
+            (strings..strings + string_bytes, printed..printed + print_bytes);
+        process.blocks = blocks;
+        process.answer(0);
+        Ok(process)
     }
 
     /// Waits for a call. `None` means that the program has ended.
-    pub fn next_call(&mut self) -> Option<Call> {
+    pub fn next_call(&self) -> Option<Call> {
         let mut message = [0; NAME_BYTES + 8 * (1 + WORDS + FRAMES)];
-        self.channel.read_exact(&mut message).ok()?;
+        (&self.channel).read_exact(&mut message).ok()?;
         let (name, rest) = message.split_at(NAME_BYTES);
         let name = String::from_utf8_lossy(name);
         let name = name.trim_end_matches('\0');
@@ -119,52 +96,60 @@ impl Host {
     }
 
     /// Lets the present call return.
-    pub fn answer(&mut self, value: u64) {
+    pub fn answer(&self, value: u64) {
         self.order(Order::Return, [value, 0, 0, 0]);
     }
 
-    /// Sends an order. But for `Return` and `Quit`, the program then makes the call `done`.
-    pub fn order(&mut self, order: Order, words: [u64; 4]) {
+    /// Sends an order. Except for `Return` and `Quit`, the program then makes the call `done`.
+    fn order(&self, order: Order, words: [u64; 4]) {
         let message: Vec<u8> = [order as u64].iter().chain(&words).flat_map(|word| word.to_ne_bytes()).collect();
         // If the program has died, the next wait for a call will say so.
-        let _ = self.channel.write_all(&message);
+        let _ = (&self.channel).write_all(&message);
     }
 
     /// Sends an order that runs none of the user's code, and says whether it was carried out.
-    fn perform(&mut self, order: Order, [a, b, c]: [u64; 3]) -> bool {
+    fn perform(&self, order: Order, [a, b, c]: [u64; 3]) -> bool {
         self.order(order, [a, b, c, 0]);
         self.next_call().is_some_and(|done| done.words[0] == 1)
     }
 
-    pub fn read(&self, address: u64, into: &mut [u8]) -> io::Result<()> {
+    /// Ends the program, in place of an answer.
+    pub fn quit(&self) {
+        self.order(Order::Quit, [0; 4]);
+    }
+
+    pub fn wait(&self) -> io::Result<ExitStatus> {
+        self.child.borrow_mut().wait()
+    }
+}
+
+impl Host for Process {
+    fn read(&self, address: u64, into: &mut [u8]) -> io::Result<()> {
         self.memory.as_ref().ok_or(io::ErrorKind::NotFound)?.read_exact_at(into, address)
     }
 
-    pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
+    fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
         self.memory.as_ref().ok_or(io::ErrorKind::NotFound)?.write_all_at(bytes, address)
     }
 
-    /// The size of the block from `malloc` or `new` that starts at an address, if one is known to.
-    pub fn block_bytes(&self, address: u64) -> Option<u64> {
+    fn block_bytes(&self, address: u64) -> Option<u64> {
         let (number, mut slot) = (address / 16, [0; 8]);
         self.read(self.blocks + 8 * (number % BLOCK_SLOTS), &mut slot).ok()?;
         let slot = u64::from_ne_bytes(slot);
         (address.is_multiple_of(16) && slot != 0 && slot >> 32 == number / BLOCK_SLOTS).then_some((slot as u32).into())
     }
 
-    /// The address of a C string in the program that holds `text` for good.
-    pub fn intern(&mut self, text: &'static str) -> u64 {
-        let (address, bytes) = (self.string_space.start, [text.as_bytes(), b"\0"].concat());
-        if !self.strings.contains_key(text) && self.string_space.contains(&(address + bytes.len() as u64)) {
-            let _ = self.write(address, &bytes);
-            self.string_space.start += bytes.len() as u64;
-            self.strings.insert(text, address);
-        }
-        self.strings.get(text).copied().unwrap_or(0)
+    fn intern(&self, text: &'static str) -> u64 {
+        *self.strings.borrow_mut().entry(text).or_insert_with(|| {
+            let (address, bytes) =
+                (self.string_buffer.start + self.string_bytes.get(), [text.as_bytes(), b"\0"].concat());
+            self.string_bytes.update(|used| used + bytes.len() as u64);
+            let fits = self.string_buffer.contains(&(address + bytes.len() as u64));
+            if fits && self.write(address, &bytes).is_ok() { address } else { 0 }
+        })
     }
 
-    /// Writes to the program's `stdout`, in its place among what the program has printed itself.
-    pub fn print(&mut self, text: &[u8]) {
+    fn print(&self, text: &[u8]) {
         for piece in text.chunks((self.print_buffer.end - self.print_buffer.start) as usize) {
             if self.write(self.print_buffer.start, piece).is_ok() {
                 self.perform(Order::Print, [piece.len() as u64, 0, 0]);
@@ -172,8 +157,7 @@ impl Host {
         }
     }
 
-    /// Maps zeroed memory at `address` in the program, and gives our own view of the same bytes.
-    pub fn share(&mut self, address: u64, bytes: u64) -> io::Result<MmapMut> {
+    fn share(&self, address: u64, bytes: u64) -> io::Result<SharedBytes> {
         let bytes = bytes.next_multiple_of(GRANULE);
         let arena = self.arena.as_ref().ok_or(io::ErrorKind::Unsupported)?;
         arena.set_len(DEVICE_ADDRESSES.end)?;
@@ -182,27 +166,32 @@ impl Host {
         // that it makes from them.
         #[allow(unsafe_code)]
         let view = unsafe { MmapOptions::new().offset(address).len(bytes as usize).map_mut(arena)? };
-        if self.perform(Order::Map, [address, bytes, 0]) { Ok(view) } else { Err(io::ErrorKind::AddrInUse.into()) }
+        if self.perform(Order::Map, [address, bytes, 0]) {
+            Ok(Box::new(view))
+        } else {
+            Err(io::ErrorKind::AddrInUse.into())
+        }
     }
 
-    /// Undoes [`share`](Self::share), and gives the pages back to the system.
-    pub fn unshare(&mut self, address: u64, bytes: u64) {
+    fn unshare(&self, address: u64, bytes: u64) {
         self.perform(Order::Unmap, [address, bytes.next_multiple_of(GRANULE), 0]);
     }
 
-    /// Makes the program's accesses to shared pages fault, or lets them through again.
-    pub fn protect(&mut self, pages: &Range<u64>, faulting: bool) {
+    fn protect(&self, pages: &Range<u64>, faulting: bool) {
         self.perform(Order::Protect, [pages.start, pages.end - pages.start, faulting.into()]);
     }
 
-    pub fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.child.wait()
+    fn call_back(&self, function: [u64; 4], serve: &mut dyn FnMut(&Call) -> u64) {
+        self.order(Order::CallBack, function);
+        while let Some(call) = self.next_call().filter(|call| call.name != "done") {
+            self.answer(serve(&call));
+        }
     }
 }
 
-impl Drop for Host {
+impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let _ = self.child.get_mut().kill();
+        let _ = self.wait();
     }
 }

@@ -8,7 +8,7 @@ const UNKNOWN: &str = "unrecognized error code";
 
 /// A `cudaError_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Code(pub u32);
+pub(crate) struct Code(pub u32);
 
 impl Code {
     pub const SUCCESS: Self = Self(0);
@@ -51,7 +51,7 @@ impl Code {
 
 /// Why a call did not succeed.
 #[derive(Debug)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// The program gets this code, and nothing is wrong that has not been reported.
     Quiet(Code),
     /// The program gets this code, and the user this finding.
@@ -70,4 +70,4 @@ impl Failure {
     }
 }
 
-pub(super) type Answer<T = ()> = Result<T, Failure>;
+pub(crate) type Answer<T = ()> = Result<T, Failure>;

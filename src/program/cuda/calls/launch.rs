@@ -1,15 +1,19 @@
 //! Kernels: launching them, their attributes, and how many of their blocks fit on the device.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use super::allocate::Space;
 use super::device::{
     BLOCKS_PER_PROCESSOR, DEFAULT_SHARED_BYTES, PROCESSORS, RESERVED_SHARED_BYTES, SHARED_BYTES_PER_PROCESSOR,
     THREADS_PER_BLOCK, THREADS_PER_PROCESSOR,
 };
-use super::int;
-use crate::program::code::{Answer, Code, Failure};
-use crate::program::host::{Call, Stack};
-use crate::program::server::Server;
-use crate::program::work::Work;
+use super::{Handler, int};
+use crate::program::cuda::code::{Answer, Code, Failure};
+use crate::program::cuda::host::{Call, Stack};
+use crate::program::cuda::queue::Ticket;
+use crate::program::cuda::work::{Sort, Work};
+use crate::program::cuda::{Context, Launched};
 use crate::sim::{Dim3, Gpu, Halt, Launch, LaunchError, MAX_SHARED_BYTES, Signature};
 
 const MAX_DYNAMIC_SHARED_ATTRIBUTE: i32 = 8;
@@ -40,25 +44,25 @@ impl KernelLaunch {
 }
 
 /// What limits a kernel's launches.
-struct Footprint<'a> {
+struct Resources {
     index: usize,
-    signature: &'a Signature,
+    signature: Signature,
     max_threads: u32,
     static_shared: u32,
     max_dynamic_shared: u32,
 }
 
-impl<'a> Footprint<'a> {
-    fn of(server: &Server<'a>, function: u64) -> Answer<Self> {
-        let kernel = server.kernels.get(&function);
+impl Resources {
+    fn of(context: &Context, function: u64) -> Answer<Self> {
+        let kernel = context.kernels.get(&function);
         let kernel =
             kernel.ok_or_else(|| Code::INVALID_HANDLE.because("is given a function that is not `__global__`"))?;
-        let code = &server.program.device_code;
+        let code = &context.code;
         let signature = &code.kernels()[kernel.index];
         let static_shared = code.static_shared_bytes(&signature.symbol).unwrap_or(0);
         Ok(Self {
             index: kernel.index,
-            signature,
+            signature: signature.clone(),
             max_threads: signature.max_threads.map_or(THREADS_PER_BLOCK, |most| most.min(THREADS_PER_BLOCK)),
             static_shared,
             max_dynamic_shared: kernel
@@ -81,28 +85,41 @@ impl<'a> Footprint<'a> {
     }
 }
 
-pub fn register(server: &mut Server<'_>, call: &Call) -> Answer {
+pub fn family(name: &str) -> Option<Handler> {
+    Some(match name {
+        "__cudaLaunchKernel" | "cudaLaunchKernel" | "cudaLaunchCooperativeKernel" => launch,
+        "cudaGetKernel" => |context, call| context.write_word(call.words[0], call.words[1]),
+        "cudaFuncGetAttributes" => attributes,
+        "cudaFuncSetAttribute" => set_attribute,
+        "cudaOccupancyMaxActiveBlocksPerMultiprocessor" | "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags" => {
+            occupancy
+        }
+        _ => return None,
+    })
+}
+
+pub fn register(context: &mut Context, call: &Call) -> Answer {
     let [_module, function, _, name] = call.args();
-    let symbol = server.read_string(name);
-    if let Some(index) = server.program.device_code.kernels().iter().position(|kernel| kernel.symbol == symbol) {
-        server.kernels.insert(function, Kernel { index, dynamic_shared_limit: None });
+    let symbol = context.read_string(name);
+    if let Some(index) = context.code.kernels().iter().position(|kernel| kernel.symbol == symbol) {
+        context.kernels.insert(function, Kernel { index, dynamic_shared_limit: None });
     }
     Ok(())
 }
 
-pub fn launch(server: &mut Server<'_>, call: &Call) -> Answer {
+fn launch(context: &mut Context, call: &Call) -> Answer {
     let [function, arguments, grid, block, shared, stream] = call.args();
-    let kernel = Footprint::of(server, function)?;
-    let stream = server.stream(call, stream)?;
+    let kernel = Resources::of(context, function)?;
+    let stream = context.stream(call, stream)?;
     let mut launch = KernelLaunch {
         index: kernel.index,
-        grid: read_dim3(server, grid)?,
-        block: read_dim3(server, block)?,
+        grid: read_dim3(context, grid)?,
+        block: read_dim3(context, block)?,
         shared_bytes: 0,
-        args: read_arguments(server, call, arguments, kernel.signature)?,
+        args: read_arguments(context, call, arguments, &kernel.signature)?,
         cooperative: call.name.contains("Cooperative"),
     };
-    server.gpu.validate(&launch.request(server.program.device_code.kernels())).map_err(|error| {
+    context.gpu.validate(&launch.request(context.code.kernels())).map_err(|error| {
         let help = match error {
             LaunchError::Shape(_) => "the order is `<<<blocks, threads>>>`: keep blocks small, and use more of them",
             LaunchError::Declared(_) => "make the arrays smaller, or keep them in global memory",
@@ -129,48 +146,48 @@ pub fn launch(server: &mut Server<'_>, call: &Call) -> Answer {
     }
 
     let words = launch.args.iter().flat_map(|arg| arg.as_chunks().0).map(|word| u64::from_ne_bytes(*word));
-    let managed_variables = server.variables.values().map(|variable| variable.address);
-    let reached = words.chain(managed_variables).filter_map(|address| server.allocation_at(address));
+    let managed_variables = context.variables.values().map(|variable| variable.address);
+    let reached = words.chain(managed_variables).filter_map(|address| context.allocation_at(address));
     let managed = reached.filter(|(_, allocation)| allocation.space == Space::Managed);
     let ranges: Vec<_> = managed.map(|(start, allocation)| start..start + allocation.bytes).collect();
-    server.enqueue(call, stream, None, Work::Launch(launch))?;
-    server.start_watching(call, &ranges);
+    context.enqueue(call, stream, &[], Rc::new(launch))?;
+    context.start_watching(call, &ranges);
     Ok(())
 }
 
-fn read_dim3(server: &Server<'_>, address: u64) -> Answer<Dim3> {
-    let bytes = server.read(address, 12)?;
+fn read_dim3(context: &Context, address: u64) -> Answer<Dim3> {
+    let bytes = context.read(address, 12)?;
     let [x, y, z] = std::array::from_fn(|index| u32::from_ne_bytes(bytes.as_chunks().0[index]));
     Ok(Dim3 { x, y, z })
 }
 
-fn read_arguments(server: &mut Server<'_>, call: &Call, list: u64, signature: &Signature) -> Answer<Vec<Vec<u8>>> {
+fn read_arguments(context: &mut Context, call: &Call, list: u64, signature: &Signature) -> Answer<Vec<Vec<u8>>> {
     let mut arguments = Vec::new();
     for (index, &bytes) in (0..).zip(&signature.param_bytes) {
-        let [address] = server.read_words(list + 8 * index)?;
-        let mut argument = server.read(address, bytes as usize)?;
+        let [address] = context.read_words(list + 8 * index)?;
+        let mut argument = context.read(address, bytes as usize)?;
         // A GPU can use the host's own pointer to registered memory.
         for word in argument.as_chunks_mut().0 {
-            *word = server.twin_of(call, u64::from_ne_bytes(*word))?.map_or(*word, u64::to_ne_bytes);
+            *word = context.twin_of(call, u64::from_ne_bytes(*word))?.map_or(*word, u64::to_ne_bytes);
         }
         arguments.push(argument);
     }
     Ok(arguments)
 }
 
-pub fn attributes(server: &mut Server<'_>, call: &Call) -> Answer {
+fn attributes(context: &mut Context, call: &Call) -> Answer {
     let [out, function] = call.args();
-    let kernel = Footprint::of(server, function)?;
+    let kernel = Resources::of(context, function)?;
     // `cudaFuncAttributes`: shared, constant and local bytes; then its `int`s, of which the carve-out is unset.
     let sizes = [kernel.static_shared.into(), 0, 0].map(u64::to_ne_bytes);
-    let architecture = server.program.architecture;
+    let architecture = context.architecture;
     let numbers = [kernel.max_threads, REGISTERS, architecture, architecture, 0, kernel.max_dynamic_shared, u32::MAX];
-    server.write(out, &[sizes.as_flattened(), numbers.map(u32::to_ne_bytes).as_flattened()].concat())
+    context.write(out, &[sizes.as_flattened(), numbers.map(u32::to_ne_bytes).as_flattened()].concat())
 }
 
-pub fn set_attribute(server: &mut Server<'_>, call: &Call) -> Answer {
+fn set_attribute(context: &mut Context, call: &Call) -> Answer {
     let [function, attribute, value] = call.args();
-    let most = MAX_SHARED_BYTES.saturating_sub(Footprint::of(server, function)?.static_shared);
+    let most = MAX_SHARED_BYTES.saturating_sub(Resources::of(context, function)?.static_shared);
     if int(attribute) != MAX_DYNAMIC_SHARED_ATTRIBUTE {
         return Ok(());
     }
@@ -178,27 +195,34 @@ pub fn set_attribute(server: &mut Server<'_>, call: &Call) -> Answer {
         let why = format!("asks for {} bytes of dynamic shared memory, and there is room for {most}", int(value));
         return Err(Code::INVALID_VALUE.because(why));
     }
-    server.kernels.entry(function).and_modify(|kernel| kernel.dynamic_shared_limit = Some(value as u32));
+    context.kernels.entry(function).and_modify(|kernel| kernel.dynamic_shared_limit = Some(value as u32));
     Ok(())
 }
 
-pub fn occupancy(server: &mut Server<'_>, call: &Call) -> Answer {
+fn occupancy(context: &mut Context, call: &Call) -> Answer {
     let [out, function, threads, shared] = call.args();
-    let kernel = Footprint::of(server, function)?;
+    let kernel = Resources::of(context, function)?;
     match int(threads) {
-        threads @ 1.. => server.write_int(out, kernel.blocks_per_processor(threads as u64, shared) as i32),
+        threads @ 1.. => context.write_int(out, kernel.blocks_per_processor(threads as u64, shared) as i32),
         threads => Err(Code::INVALID_VALUE.because(format!("is given blocks of {threads} threads"))),
     }
 }
 
-impl Server<'_> {
-    pub fn run_kernel(&mut self, launch: &KernelLaunch, stack: &Stack) -> Answer {
-        self.launches.push(stack.clone());
-        let (request, steps) = (launch.request(self.program.device_code.kernels()), self.gpu.steps());
-        let start = if launch.cooperative { Gpu::launch_cooperative } else { Gpu::launch };
-        let result = self.with_twins(|server| start(&mut server.gpu, &request, &mut server.analysis));
-        self.clock += self.gpu.steps() - steps;
-        self.sticky = match result {
+impl Work for KernelLaunch {
+    fn sort(&self) -> Sort {
+        Sort::Kernel
+    }
+
+    fn run(&self, context: &mut Context, _: Ticket, stack: &Stack) -> Answer {
+        let code = Arc::clone(&context.code);
+        let (request, steps) = (self.request(code.kernels()), context.gpu.steps());
+        let start = if self.cooperative { Gpu::launch_cooperative } else { Gpu::launch };
+        let result = context.with_twins(|context| start(&mut context.gpu, &request, &mut context.analysis));
+        context.clock += context.gpu.steps() - steps;
+        let syncs_grid = code.kernel(self.index).as_ref().is_ok_and(|kernel| kernel.syncs_grid());
+        let lacks_grid_barrier = result == Err(Halt::Trap) && syncs_grid && !self.cooperative;
+        context.launches.push(Launched { stack: stack.clone(), lacks_grid_barrier });
+        context.sticky = match result {
             Ok(()) => None,
             Err(Halt::IllegalAddress) => Some(Code::ILLEGAL_ADDRESS),
             Err(Halt::Misaligned) => Some(Code::MISALIGNED_ADDRESS),
