@@ -3,7 +3,7 @@
 //! Most people want the `warplings` command and its manual. This library is for programs that judge kernels themselves,
 //! such as a grader of your own or a web page.
 //!
-//! A [`Course`] is a list of [`Lesson`]s. A [`Runner`] runs a [`Kernel`] on the lesson's cases under many schedules, and
+//! A [`Course`] is a list of [`Lesson`]s. A [`Runner`] runs a [`KernelFile`] on the lesson's cases under many schedules, and
 //! compares each output with the CPU's. Its [`StageResult`] holds a [`Verdict`] and the [`Finding`]s that explain it.
 //!
 //! ```
@@ -24,7 +24,7 @@
 //! # Ok::<(), warplings::Error>(())
 //! ```
 //!
-//! To judge a kernel of your own, give its PTX to [`Kernel::from_ptx`]. Make the PTX with `nvcc -ptx -lineinfo`, so that
+//! To judge a kernel of your own, give its PTX to [`KernelFile::from_ptx`]. Make the PTX with `nvcc -ptx -lineinfo`, so that
 //! findings have lines.
 //!
 //! All of this also builds for `wasm32-unknown-unknown`.
@@ -35,7 +35,7 @@
 #[doc(inline)]
 pub use {
     finding::{Element, Finding, Kind, Location, Severity, Thread},
-    lesson::{Course, Error, Kernel, Lesson, Stage, Verdict},
+    lesson::{Course, Error, KernelFile, Lesson, Stage, Verdict},
     report::diagnostic::render_plain,
     runner::{CaseResult, Options, Runner, StageResult, Summary},
 };

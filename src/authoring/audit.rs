@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::lesson::{Budget, Counter, Course, Error, FIXED, Kernel, Lesson, STARTER, Stage, Verdict, manifest_path};
+use crate::lesson::{
+    Budget, Counter, Course, Error, FIXED, KernelFile, Lesson, STARTER, Stage, Verdict, manifest_path,
+};
 use crate::runner::{Options, Report, Runner};
 
 /// Stand-ins for the seeds that `check` and `grade` will pick. Each seeds both the inputs and the schedules.
@@ -83,7 +85,7 @@ impl Audit {
     }
 
     /// The stages that are right must stay so on other inputs, and those inputs must have other answers.
-    fn unseen_inputs(&mut self, public: &Runner<'_>, stages: &[(&Stage, Kernel)]) -> Result<(), Error> {
+    fn unseen_inputs(&mut self, public: &Runner<'_>, stages: &[(&Stage, KernelFile)]) -> Result<(), Error> {
         let held = self.report.results.iter().map(|result| result.broken_promise.is_none());
         let mut right: Vec<_> =
             stages.iter().zip(held).filter(|((stage, _), held)| *held && stage.verdict.is_right()).collect();

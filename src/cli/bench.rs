@@ -4,7 +4,7 @@ use super::judging::{Format, print_json};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
 use crate::device::cuda::Gpu;
-use crate::lesson::{Case, Kernel, Lesson, Stage, Verdict};
+use crate::lesson::{Case, KernelFile, Lesson, Stage, Verdict};
 use crate::report::bench::{self, Bench};
 use crate::report::record::BenchRecord;
 use crate::runner::{GpuRunner, Options};
@@ -46,7 +46,7 @@ pub(super) fn measure(
     gpu: &mut Gpu,
     lesson: &Lesson,
     case: &Case,
-    stages: &[(&Stage, Kernel)],
+    stages: &[(&Stage, KernelFile)],
     runs: Option<u32>,
 ) -> Result<(BenchRecord, Exit), Error> {
     let progress = Progress::new(lesson.name(), stages.len() as u64 + 1);

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::judging::{Format, print_json};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
-use crate::mutation::{Fate, Outcome, Trial};
+use crate::mutation::{MutantStatus, MutationResult, MutationTest};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let course = global.course()?;
     let names = if args.names.is_empty() { course.names() } else { &args.names };
-    let mut trials: Vec<_> = names.iter().map(|name| Trial::new(&course, name)).collect::<Result<_, _>>()?;
+    let mut trials: Vec<_> = names.iter().map(|name| MutationTest::new(&course, name)).collect::<Result<_, _>>()?;
     if let Some(count) = args.sample {
         trials.iter_mut().for_each(|trial| trial.sample(count as usize, args.seed));
     }
@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     Ok(outcomes.iter().map(exit).max().unwrap_or(Exit::Success))
 }
 
-fn exit(outcome: &Outcome) -> Exit {
-    let unexplained = outcome.count(Fate::Survived) + outcome.count(Fate::NotHarmless);
+fn exit(outcome: &MutationResult) -> Exit {
+    let unexplained = outcome.count(MutantStatus::Survived) + outcome.count(MutantStatus::NotHarmless);
     if unexplained > 0 { Exit::Fault } else { outcome.unchanged.into() }
 }

@@ -1,11 +1,11 @@
-//! Matches a job's launches to the kernels of a module, by their names in the source and their parameters.
+//! Matches a workload's launches to the kernels of a module, by their names in the source and their parameters.
 
-use super::{Arg, Call, Job, Step};
+use super::{Arg, Call, Step, Workload};
 use crate::finding::{Finding, Kind};
 use crate::sim::Signature;
 
-impl Job {
-    /// The same job with each kernel's symbol in place of its name, or the `api-error` that says why there is none.
+impl Workload {
+    /// The same workload with each kernel's symbol in place of its name, or the `api-error` that says why there is none.
     pub fn bind(&self, kernels: &[Signature]) -> Result<Self, Box<Finding>> {
         let mut bound = self.clone();
         for step in &mut bound.steps {

@@ -1,4 +1,4 @@
-//! Runs a [`Job`] (buffers, and the launches over them) on the simulator or on a real GPU.
+//! Runs a [`Workload`] (buffers, and the launches over them) on the simulator or on a real GPU.
 
 mod bind;
 mod card;
@@ -8,6 +8,8 @@ mod simulator;
 
 use serde::{Deserialize, Serialize};
 
+/// Its released name.
+pub use Workload as Job;
 pub(crate) use card::Card;
 pub(crate) use simulator::{Simulation, simulate};
 
@@ -15,7 +17,7 @@ use crate::sim::Dim3;
 
 /// What host code would do, spelled out: no loops and no names, only numbered buffers and steps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Job {
+pub struct Workload {
     /// What is allocated first.
     pub buffers: Vec<Buffer>,
     /// What happens then, in order.
@@ -24,7 +26,7 @@ pub struct Job {
     pub results: Vec<usize>,
 }
 
-/// One allocation of a job.
+/// One allocation of a workload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Buffer {
     /// How findings name it.
@@ -37,7 +39,7 @@ pub struct Buffer {
     pub read_only: bool,
 }
 
-/// One thing that the host asks of the device. Buffers go by their place in [`Job::buffers`].
+/// One thing that the host asks of the device. Buffers go by their place in [`Workload::buffers`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     /// Launches a kernel.
@@ -56,7 +58,7 @@ pub enum Step {
 /// A kernel launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
-    /// The kernel: its name in the source at first, and its symbol in the PTX once the job is [bound](Job::bind).
+    /// The kernel: its name in the source at first, and its symbol in the PTX once the workload is [bound](Workload::bind).
     pub kernel: String,
     /// Blocks in the grid.
     pub grid: Dim3,
@@ -81,7 +83,7 @@ pub enum Arg {
     Float(f32),
 }
 
-/// What a job needs of a back end. Memory goes by device address.
+/// What a workload needs of a back end. Memory goes by device address.
 trait Device {
     type Error;
 
@@ -93,7 +95,7 @@ trait Device {
     fn launch(&mut self, call: &Call, args: &[Vec<u8>]) -> Result<(), Self::Error>;
 }
 
-impl Job {
+impl Workload {
     /// Allocates the buffers, writes those that have contents, and gives their addresses.
     fn upload<D: Device>(&self, device: &mut D, contents: &[Option<&[u8]>]) -> Result<Vec<u64>, D::Error> {
         let mut addresses = Vec::new();

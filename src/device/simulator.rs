@@ -1,8 +1,8 @@
-//! The simulator as a device: one run of a job under one seed, with every check on.
+//! The simulator as a device: one run of a workload under one seed, with every check on.
 
 use std::sync::Arc;
 
-use super::{Buffer, Call, Device, Job, Step};
+use super::{Buffer, Call, Device, Step, Workload};
 use crate::analysis::{self, Action, Analysis, Profile, Recording, Trace, TraceFilter};
 use crate::finding::{Diagnosis, Element, Finding, Kind, Location};
 use crate::sim::address::{self, Zone};
@@ -11,7 +11,7 @@ use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program
 /// What one run left behind.
 #[derive(Debug, Default)]
 pub(crate) struct Simulation {
-    /// The bytes of [`Job::results`], if the run finished.
+    /// The bytes of [`Workload::results`], if the run finished.
     pub results: Option<Vec<Vec<u8>>>,
     pub findings: Vec<Finding>,
     pub profile: Option<Profile>,
@@ -20,21 +20,21 @@ pub(crate) struct Simulation {
     pub printed: Vec<u8>,
 }
 
-/// Runs a bound job. `contents` has an entry for each buffer; those with none start unwritten.
+/// Runs a bound workload. `contents` has an entry for each buffer; those with none start unwritten.
 pub(crate) fn simulate(
     program: &Arc<Program>,
-    job: &Job,
+    workload: &Workload,
     contents: &[Option<&[u8]>],
     seed: u64,
     limits: Limits,
     recording: Recording,
 ) -> Simulation {
-    let mut run = run_once(program, job, contents, seed, limits, recording);
+    let mut run = run_once(program, workload, contents, seed, limits, recording);
     // Nothing watches the inputs while a run goes well, so the store that damaged one is found by running again.
     for finding in run.findings.iter_mut().filter(|finding| finding.kind == Kind::DamagedInput) {
         let addresses = finding.element.iter().map(|element| element.address).collect();
         let trace = Some(TraceFilter { addresses, max_events: 1 << 16, ..TraceFilter::default() });
-        let again = run_once(program, job, contents, seed, limits, Recording { profile: false, trace });
+        let again = run_once(program, workload, contents, seed, limits, Recording { profile: false, trace });
         let mut events = again.trace.into_iter().flat_map(|trace| trace.events);
         if let Some(store) = events.find(|event| matches!(event.action, Action::Write | Action::Atomic)) {
             let label = "this writes to it".into();
@@ -43,7 +43,7 @@ pub(crate) fn simulate(
         }
     }
     for finding in &mut run.findings {
-        if let Some(call) = launch_with_too_little_shared(program, job, finding) {
+        if let Some(call) = launch_with_too_little_shared(program, workload, finding) {
             finding.help = Some(match call.shared_bytes {
                 0 => "this lesson's launch has no dynamic shared memory, so an `extern __shared__` array is empty: \
                       remove `extern`, and give the array a fixed size"
@@ -60,10 +60,11 @@ pub(crate) fn simulate(
 
 /// The launch in which a finding runs past the end of an `extern __shared__` array. The usual advice is to change that
 /// launch, which a learner cannot do.
-fn launch_with_too_little_shared<'a>(program: &Program, job: &'a Job, finding: &Finding) -> Option<&'a Call> {
+fn launch_with_too_little_shared<'a>(program: &Program, workload: &'a Workload, finding: &Finding) -> Option<&'a Call> {
     let address = finding.element.as_ref().filter(|_| finding.kind == Kind::OutOfBounds)?.address;
     let Zone::Shared(array) = address::zone(address) else { return None };
-    let mut calls = job.steps.iter().filter_map(|step| if let Step::Launch(call) = step { Some(call) } else { None });
+    let mut calls =
+        workload.steps.iter().filter_map(|step| if let Step::Launch(call) = step { Some(call) } else { None });
     let call = calls.nth(finding.launch? as usize)?;
     let kernel = program.kernel(program.kernels().iter().position(|kernel| kernel.symbol == call.kernel)?);
     let is_dynamic = kernel.as_ref().ok()?.shared_arrays.get(array)?.bytes.is_none();
@@ -72,7 +73,7 @@ fn launch_with_too_little_shared<'a>(program: &Program, job: &'a Job, finding: &
 
 fn run_once(
     program: &Arc<Program>,
-    job: &Job,
+    workload: &Workload,
     contents: &[Option<&[u8]>],
     seed: u64,
     limits: Limits,
@@ -82,7 +83,7 @@ fn run_once(
         Ok(gpu) => Simulator { gpu, analysis: Analysis::new(recording) },
         Err(error) => return Simulation { findings: Stop::from(error).findings(), ..Simulation::default() },
     };
-    let (results, late) = match device.run(job, contents) {
+    let (results, late) = match device.run(workload, contents) {
         Ok((results, findings)) => (Some(results), findings),
         Err(stop) => (None, stop.findings().into_iter().map(Diagnosis::from).collect()),
     };
@@ -99,20 +100,20 @@ struct Simulator {
 }
 
 impl Simulator {
-    /// The job's results, and what is wrong with the memory that it leaves.
-    fn run(&mut self, job: &Job, contents: &[Option<&[u8]>]) -> Result<(Vec<Vec<u8>>, Vec<Diagnosis>), Stop> {
-        let addresses = job.upload(self, contents)?;
-        job.execute(self, &addresses)?;
+    /// The workload's results, and what is wrong with the memory that it leaves.
+    fn run(&mut self, workload: &Workload, contents: &[Option<&[u8]>]) -> Result<(Vec<Vec<u8>>, Vec<Diagnosis>), Stop> {
+        let addresses = workload.upload(self, contents)?;
+        workload.execute(self, &addresses)?;
         let undefined =
-            |&at: &usize| analysis::undefined_output(&self.gpu, Address(addresses[at]), job.buffers[at].bytes);
-        let mut findings: Vec<_> = job.results.iter().filter_map(undefined).collect();
-        for ((buffer, &address), before) in job.buffers.iter().zip(&addresses).zip(contents) {
+            |&at: &usize| analysis::undefined_output(&self.gpu, Address(addresses[at]), workload.buffers[at].bytes);
+        let mut findings: Vec<_> = workload.results.iter().filter_map(undefined).collect();
+        for ((buffer, &address), before) in workload.buffers.iter().zip(&addresses).zip(contents) {
             if let (true, Some(before)) = (buffer.read_only, before) {
                 let after = self.gpu.memory.read(Address(address), buffer.bytes)?;
                 findings.extend(damage(buffer, address, before, after).map(Diagnosis::from));
             }
         }
-        Ok((job.download(self, &addresses)?, findings))
+        Ok((workload.download(self, &addresses)?, findings))
     }
 }
 

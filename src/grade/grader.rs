@@ -14,7 +14,7 @@ use super::intake::{Answer, Work};
 use super::rubric::Rubric;
 use super::state::Marks;
 use super::{Class, Error, Grades};
-use crate::lesson::{Course, Kernel, Lesson, STARTER};
+use crate::lesson::{Course, KernelFile, Lesson, STARTER};
 use crate::toolchain::{Cache, CompileError, Options, Source, Toolchain};
 
 /// The address space of each of the compiler's processes.
@@ -167,7 +167,7 @@ impl<'a> Grader<'a> {
 }
 
 /// Every source is compiled under its lesson's name, so that what a student called it changes nothing.
-fn compile(toolchain: &Toolchain, lesson: &str, source: &[u8], time: Duration) -> Result<Kernel, CompileError> {
+fn compile(toolchain: &Toolchain, lesson: &str, source: &[u8], time: Duration) -> Result<KernelFile, CompileError> {
     let options = Options { confined: true, time, memory_bytes: COMPILER_BYTES, ..Options::default() };
-    Kernel::compile(toolchain, &Source::new(&format!("{lesson}.cu"), source), &options)
+    KernelFile::compile(toolchain, &Source::new(&format!("{lesson}.cu"), source), &options)
 }

@@ -98,7 +98,7 @@ pub(crate) struct Mark {
     /// What the teacher should look at. Students are not shown these.
     pub flags: Vec<String>,
     pub parts: Vec<Part>,
-    pub findings: Vec<Shown>,
+    pub findings: Vec<ShownFinding>,
 }
 
 impl Mark {
@@ -128,7 +128,7 @@ pub(crate) struct Part {
 
 /// A finding with what it takes from the source, which the grades do not keep.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Shown {
+pub(crate) struct ShownFinding {
     #[serde(flatten)]
     pub finding: Finding,
     /// The text of its first line.

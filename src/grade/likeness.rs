@@ -10,9 +10,9 @@ const FIXED_WORDS: &str = "bool break char const continue do double else float f
     unsigned void volatile while threadIdx blockIdx blockDim gridDim warpSize";
 
 /// A source's tokens, with every name alike.
-pub(super) struct Shape(Vec<String>);
+pub(super) struct NormalisedSource(Vec<String>);
 
-impl Shape {
+impl NormalisedSource {
     pub fn of(source: &str) -> Self {
         let code = Code::of(source);
         let shape = |at: usize| match (code.before(at), code.get(at), code.get(at + 1)) {
@@ -42,8 +42,9 @@ mod tests {
 
     #[test]
     fn only_names_comments_and_spacing_may_differ() {
-        let ours = Shape::of("// Ours.\nextern \"C\" __global__ void k(int* n) { atomicAdd(n + threadIdx.x, 1); }");
-        let holds = |source| Shape::of(source).holds(&ours);
+        let ours =
+            NormalisedSource::of("// Ours.\nextern \"C\" __global__ void k(int* n) { atomicAdd(n + threadIdx.x, 1); }");
+        let holds = |source| NormalisedSource::of(source).holds(&ours);
         assert!(holds(
             "#include <cstdio>\r\n__global__ void k(int*é){/* mine */atomicAdd(é+threadIdx.x,1);} int main;"
         ));

@@ -11,7 +11,7 @@ use crate::runner::{CaseResult, Options, StageResult};
 pub(super) const FAULT_FREE: &str = "free of faults";
 
 /// What a case is worth, and what passing it shows.
-pub(super) struct Stake {
+pub(super) struct CaseWeight {
     pub name: String,
     pub points: u64,
     /// Neither the starter nor a kernel that does nothing passes it.
@@ -21,7 +21,7 @@ pub(super) struct Stake {
 }
 
 /// Why a kernel earns nothing, even in the cases that it passes.
-pub(super) struct Forfeit<'a> {
+pub(super) struct Disqualification<'a> {
     pub fault: Option<&'static str>,
     pub reason: String,
     /// The case that shows it.
@@ -40,22 +40,25 @@ pub(super) fn passed(case: &CaseResult) -> bool {
 
 /// A part for each case, and one for being free of faults if that has points.
 pub(super) fn parts(
-    stakes: &[Stake],
+    weights: &[CaseWeight],
     fault_free_points: u64,
     result: &StageResult,
-    forfeit: Option<&Forfeit<'_>>,
+    disqualification: Option<&Disqualification<'_>>,
     options: &Options,
 ) -> Vec<Part> {
     let part = |name: &str, max_score, loss: Option<(String, &CaseResult)>| {
-        let loss = loss.or_else(|| forfeit.map(|forfeit| (forfeit.reason.clone(), forfeit.case)));
+        let loss = loss.or_else(|| {
+            disqualification.map(|disqualification| (disqualification.reason.clone(), disqualification.case))
+        });
         let flags = |case: &CaseResult| case.replay.clone().unwrap_or_else(|| options.replay(&case.case, 0));
         let (reason, replay_flags) = loss.map(|(reason, case)| (reason, flags(case))).unzip();
         let (score, ran) = (if reason.is_none() { max_score } else { 0 }, result.summary.runs > 0);
         Part { name: name.into(), score, max_score, ran, reason, replay_flags, replay: None }
     };
-    let of_case =
-        |(stake, case): (&Stake, _)| part(&stake.name, stake.points, (!passed(case)).then(|| (why(case), case)));
-    let mut parts: Vec<_> = stakes.iter().zip(&result.cases).map(of_case).collect();
+    let of_case = |(weight, case): (&CaseWeight, _)| {
+        part(&weight.name, weight.points, (!passed(case)).then(|| (why(case), case)))
+    };
+    let mut parts: Vec<_> = weights.iter().zip(&result.cases).map(of_case).collect();
     if fault_free_points > 0 {
         parts.push(part(FAULT_FREE, fault_free_points, not_fault_free(result)));
     }

@@ -1,11 +1,11 @@
 //! One lesson, made ready for grading: its secret inputs, what its cases are worth, and the mark that a kernel gets.
 
 use super::Error;
-use super::grades::{Assignment, Mark, Part, Shown};
-use super::likeness::Shape;
-use super::points::{self, FAULT_FREE, Forfeit, Stake, passed};
+use super::grades::{Assignment, Mark, Part, ShownFinding};
+use super::likeness::NormalisedSource;
+use super::points::{self, CaseWeight, Disqualification, FAULT_FREE, passed};
 use crate::finding::Finding;
-use crate::lesson::{self, Course, FIXED, Kernel, Lesson, Problem, Verdict};
+use crate::lesson::{self, Course, FIXED, KernelFile, Lesson, Problem, Verdict};
 use crate::report::diagnostic;
 use crate::runner::{CaseResult, Options, Runner, StageResult};
 use crate::toolchain::digest;
@@ -20,15 +20,15 @@ pub(super) struct Rubric<'a> {
     options: Options,
     secret: Runner<'a>,
     public: Runner<'a>,
-    stakes: Vec<Stake>,
+    weights: Vec<CaseWeight>,
     fault_free_points: u64,
     /// The course's correct stages, by their paths.
-    solutions: Vec<(String, Shape)>,
+    solutions: Vec<(String, NormalisedSource)>,
 }
 
 impl<'a> Rubric<'a> {
     /// Fails unless, on these very inputs, the starter fails and the lesson's own fix (if it is there) passes.
-    pub fn new(course: &Course, lesson: &'a Lesson, starter: &Kernel, input_seed: u64) -> Result<Self, Error> {
+    pub fn new(course: &Course, lesson: &'a Lesson, starter: &KernelFile, input_seed: u64) -> Result<Self, Error> {
         let options = Options { input_seed, ..Options::default() };
         let (secret, public) = (Runner::new(lesson, options.clone())?, Runner::new(lesson, Options::default())?);
         let ungradable = |why: String| Error::Ungradable { lesson: lesson.name().into(), why };
@@ -43,20 +43,20 @@ impl<'a> Rubric<'a> {
             let verdict = start.summary.verdict;
             return Err(ungradable(format!("its starter must fail, and at input seed {input_seed} gets `{verdict}`")));
         }
-        let stake = |((problem, published), start): ((&Problem, &Problem), _)| Stake {
+        let weight = |((problem, published), start): ((&Problem, &Problem), _)| CaseWeight {
             name: problem.case.name.clone(),
             points: problem.case.points.into(),
             takes_work: !passed(start) && !is_idle(problem),
             secret: problem.expected != published.expected,
         };
-        let stakes: Vec<_> = secret.problems().iter().zip(public.problems()).zip(&start.cases).map(stake).collect();
+        let weights: Vec<_> = secret.problems().iter().zip(public.problems()).zip(&start.cases).map(weight).collect();
 
         let mut texts = vec![course.file(&format!("lessons/{}/lesson.toml", lesson.name()))?.unwrap_or_default()];
         let mut solutions = Vec::new();
         for stage in lesson.stages() {
             let source = lesson.source(stage)?;
             if stage.verdict == Verdict::Correct {
-                solutions.push((lesson.source_path(stage), Shape::of(&source)));
+                solutions.push((lesson.source_path(stage), NormalisedSource::of(&source)));
             }
             texts.push(source);
         }
@@ -66,10 +66,10 @@ impl<'a> Rubric<'a> {
         );
         let fault_free_points = lesson.manifest().fault_free_points.into();
         let assignment = Assignment { name: lesson.name().into(), max_score: points::max_score(lesson), digest };
-        Ok(Self { assignment, options, secret, public, stakes, fault_free_points, solutions })
+        Ok(Self { assignment, options, secret, public, weights, fault_free_points, solutions })
     }
 
-    pub fn mark(&self, kernel: &Kernel) -> Result<Mark, lesson::Error> {
+    pub fn mark(&self, kernel: &KernelFile) -> Result<Mark, lesson::Error> {
         let result = self.judge(kernel)?;
         let (verdict, why) =
             (result.summary.verdict, result.worst_case().filter(|case| !passed(case)).map(points::why));
@@ -77,13 +77,14 @@ impl<'a> Rubric<'a> {
         if verdict == Verdict::Undecided {
             return Ok(Mark { findings, ..self.ungraded(why.unwrap_or_default()) });
         }
-        let forfeit = self.forfeit(kernel, &result)?;
-        let parts = points::parts(&self.stakes, self.fault_free_points, &result, forfeit.as_ref(), &self.options);
-        let (faults, reason) = match forfeit {
-            Some(Forfeit { fault: Some(fault), reason, .. }) => ([fault.into()].into(), Some(reason)),
+        let disqualification = self.disqualification(kernel, &result)?;
+        let parts =
+            points::parts(&self.weights, self.fault_free_points, &result, disqualification.as_ref(), &self.options);
+        let (faults, reason) = match disqualification {
+            Some(Disqualification { fault: Some(fault), reason, .. }) => ([fault.into()].into(), Some(reason)),
             _ => (points::faults(&result), why),
         };
-        let shape = Shape::of(kernel.text());
+        let shape = NormalisedSource::of(kernel.text());
         let copied = self.solutions.iter().find(|(_, solution)| verdict.is_right() && shape.holds(solution));
         let flags = Vec::from_iter(copied.map(|(path, _)| format!("it is {path} but for names, comments and spacing")));
         let score = Some(parts.iter().map(|part| part.score).sum());
@@ -91,7 +92,7 @@ impl<'a> Rubric<'a> {
     }
 
     /// The secret inputs run under the schedules of `check`'s first round. A kernel that passes then meets its second.
-    fn judge(&self, kernel: &Kernel) -> Result<StageResult, lesson::Error> {
+    fn judge(&self, kernel: &KernelFile) -> Result<StageResult, lesson::Error> {
         let first = self.secret.judge(kernel)?;
         if first.summary.verdict != Verdict::Correct {
             return Ok(first);
@@ -100,32 +101,37 @@ impl<'a> Rubric<'a> {
         Ok(if second.summary.verdict == Verdict::Correct { first } else { second })
     }
 
-    fn forfeit<'r>(&self, kernel: &Kernel, result: &'r StageResult) -> Result<Option<Forfeit<'r>>, lesson::Error> {
+    fn disqualification<'r>(
+        &self,
+        kernel: &KernelFile,
+        result: &'r StageResult,
+    ) -> Result<Option<Disqualification<'r>>, lesson::Error> {
         let Some(worst) = result.worst_case().filter(|case| !passed(case)) else { return Ok(None) };
         // The cap is set on few cases, but a kernel that is serial in those is serial in all.
         if let Some(case) = result.cases.iter().find(|case| case.serial) {
             let reason = format!("one thread does most of the work (case {}), so no case counts", case.case);
-            return Ok(Some(Forfeit { fault: Some("serial"), reason, case }));
+            return Ok(Some(Disqualification { fault: Some("serial"), reason, case }));
         }
-        let passes = || self.stakes.iter().zip(&result.cases).filter(|(_, case)| passed(case)).map(|(stake, _)| stake);
-        if !passes().any(|stake| stake.takes_work) {
+        let passes =
+            || self.weights.iter().zip(&result.cases).filter(|(_, case)| passed(case)).map(|(weight, _)| weight);
+        if !passes().any(|weight| weight.takes_work) {
             let reason = "this counts once a case passes that the starter, or an empty kernel, fails".into();
-            return Ok(Some(Forfeit { fault: None, reason, case: worst }));
+            return Ok(Some(Disqualification { fault: None, reason, case: worst }));
         }
-        if passes().any(|stake| stake.secret) {
+        if passes().any(|weight| weight.secret) {
             return Ok(None);
         }
         let published = self.public.judge(kernel)?;
         let learnt = |(case, public): &(&CaseResult, &CaseResult)| !passed(case) && passed(public);
         Ok(result.cases.iter().zip(&published.cases).find(learnt).map(|(case, _)| {
             let reason = "it is right only where the answer is the published one, so no case counts".into();
-            Forfeit { fault: Some("hard-coded"), reason, case }
+            Disqualification { fault: Some("hard-coded"), reason, case }
         }))
     }
 
     /// The mark where there is no kernel to judge.
     pub fn zero(&self, fault: &str, reason: String) -> Mark {
-        let cases = self.stakes.iter().map(|stake| (stake.name.as_str(), stake.points));
+        let cases = self.weights.iter().map(|weight| (weight.name.as_str(), weight.points));
         let all = cases.chain((self.fault_free_points > 0).then_some((FAULT_FREE, self.fault_free_points)));
         let lost = |(name, max_score): (&str, u64)| {
             let (name, reason) = (name.into(), Some(reason.clone()));
@@ -153,11 +159,11 @@ fn is_idle(problem: &Problem) -> bool {
     })
 }
 
-fn show(finding: &Finding, kernel: &Kernel) -> Shown {
+fn show(finding: &Finding, kernel: &KernelFile) -> ShownFinding {
     let place = finding.locations.first().filter(|place| place.file == kernel.file());
     let code = place.and_then(|place| kernel.text().lines().nth((place.line as usize).checked_sub(1)?));
     let source = |file: &str| (file == kernel.file()).then(|| kernel.text().to_owned());
-    Shown {
+    ShownFinding {
         finding: finding.clone(),
         code: code.map(|code| code.trim().chars().take(CODE_CHARS).collect()),
         rendered: diagnostic::render_plain(&Finding { seed: None, ..finding.clone() }, &source),

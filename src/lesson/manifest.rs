@@ -40,7 +40,7 @@ pub struct Manifest {
     /// The warp instructions after which a launch on the simulator is a `hang`.
     #[serde(default = "usual::<2_000_000>")]
     pub max_steps: u32,
-    /// The floating-point operations that the job needs, for `bench`. Without it, `bench` counts bytes.
+    /// The floating-point operations that the workload needs, for `bench`. Without it, `bench` counts bytes.
     pub flops: Option<Expr>,
     pub(super) reference: Reference,
     #[serde(default)]

@@ -29,7 +29,9 @@ pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
 pub(crate) use files::quoted;
-pub use kernel::Kernel;
+pub use kernel::KernelFile;
+/// Its released name.
+pub use kernel::KernelFile as Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, Picture, PromisedFinding, Stage, Tolerance, Venue};
 pub use plan::Plan;
 pub(crate) use problem::manifest_path;

@@ -29,9 +29,9 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// The starting bytes of each of a job's buffers.
+    /// The starting bytes of each of a workload's buffers.
     pub(crate) fn contents(&self, unrolled: &Unrolled) -> Vec<Option<&[u8]>> {
-        unrolled.job.buffers.iter().map(|buffer| self.inputs.get(&buffer.name).map(Array::bytes)).collect()
+        unrolled.workload.buffers.iter().map(|buffer| self.inputs.get(&buffer.name).map(Array::bytes)).collect()
     }
 
     /// The parameters that the case sets itself, which are what tells it from the others.

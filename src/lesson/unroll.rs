@@ -1,10 +1,10 @@
-//! Runs a plan's loops and arithmetic for one case, which leaves a flat job for a device.
+//! Runs a plan's loops and arithmetic for one case, which leaves a flat workload for a device.
 
 use std::collections::BTreeMap;
 
 use super::plan::{Argument, Launch, Statement};
 use super::{Buffer, Expr, Params, Plan, Type};
-use crate::device::{self, Arg, Call, Job, Step};
+use crate::device::{self, Arg, Call, Step, Workload};
 use crate::sim::Dim3;
 
 /// The most statements and loop turns that one plan may execute.
@@ -14,8 +14,8 @@ const MAX_STATEMENTS: u32 = 20_000;
 #[derive(Clone, Debug)]
 pub(crate) struct Unrolled {
     /// Its buffers are those that the plan names.
-    pub job: Job,
-    /// The name of the output that each of the job's results holds. After a swap that is not the buffer's own name.
+    pub workload: Workload,
+    /// The name of the output that each of the workload's results holds. After a swap that is not the buffer's own name.
     pub outputs: Vec<String>,
     /// How many statements it took.
     pub(super) executed: u32,
@@ -23,24 +23,29 @@ pub(crate) struct Unrolled {
 
 impl Plan {
     pub(crate) fn unroll(&self, declared: &[Buffer], params: &Params) -> Result<Unrolled, String> {
-        let mut host =
-            Host { declared, params: params.clone(), pointers: BTreeMap::new(), job: Job::default(), executed: 0 };
+        let mut host = Host {
+            declared,
+            params: params.clone(),
+            pointers: BTreeMap::new(),
+            workload: Workload::default(),
+            executed: 0,
+        };
         host.run(&self.statements)?;
         let named = |buffer: &Buffer| Some((buffer.name.clone(), *host.pointers.get(&buffer.name)?));
         let (outputs, results): (Vec<_>, _) = declared.iter().filter(|buffer| buffer.output).filter_map(named).unzip();
         if outputs.is_empty() {
             return Err("the plan names no output buffer, so there is nothing to compare".into());
         }
-        Ok(Unrolled { job: Job { results, ..host.job }, outputs, executed: host.executed })
+        Ok(Unrolled { workload: Workload { results, ..host.workload }, outputs, executed: host.executed })
     }
 }
 
 struct Host<'a> {
     declared: &'a [Buffer],
     params: Params,
-    /// Which of the job's buffers each name points at now.
+    /// Which of the workload's buffers each name points at now.
     pointers: BTreeMap<String, usize>,
-    job: Job,
+    workload: Workload,
     executed: u32,
 }
 
@@ -66,17 +71,17 @@ impl Host<'_> {
             }
             Statement::Zero(name) => {
                 let buffer = self.writable(name)?;
-                self.job.steps.push(Step::Zero(buffer));
+                self.workload.steps.push(Step::Zero(buffer));
             }
             Statement::Copy { to, from } => {
                 let (to, from) = (self.writable(to)?, self.pointer(from)?);
                 self.alike(to, from)?;
-                self.job.steps.push(Step::Copy { to, from });
+                self.workload.steps.push(Step::Copy { to, from });
             }
             Statement::Swap(first, second) => {
                 let (a, b) = (self.pointer(first)?, self.pointer(second)?);
                 self.alike(a, b)?;
-                (self.job.buffers[a].read_only, self.job.buffers[b].read_only) = (false, false);
+                (self.workload.buffers[a].read_only, self.workload.buffers[b].read_only) = (false, false);
                 self.pointers.extend([(first.clone(), b), (second.clone(), a)]);
             }
             Statement::For { counter, from, to, body } => {
@@ -92,7 +97,7 @@ impl Host<'_> {
             }
             Statement::Launch(launch) => {
                 let call = self.call(launch).map_err(|error| format!("launching `{}`: {error}", launch.kernel))?;
-                self.job.steps.push(Step::Launch(call));
+                self.workload.steps.push(Step::Launch(call));
             }
         }
         Ok(())
@@ -144,21 +149,21 @@ impl Host<'_> {
     /// A buffer that the host itself writes is no input to guard.
     fn writable(&mut self, name: &str) -> Result<usize, String> {
         let buffer = self.pointer(name)?;
-        self.job.buffers[buffer].read_only = false;
+        self.workload.buffers[buffer].read_only = false;
         Ok(buffer)
     }
 
     fn allocate(&mut self, name: &str, ty: Type, len: &Expr, read_only: bool) -> Result<usize, String> {
         let len = len.elements(&self.params).map_err(|error| format!("`{name}`: {error}"))?;
         let (element_bytes, bytes) = (ty.bytes() as u32, len * ty.bytes() as u64);
-        let buffer = self.job.buffers.len();
-        self.job.buffers.push(device::Buffer { name: name.into(), element_bytes, bytes, read_only });
+        let buffer = self.workload.buffers.len();
+        self.workload.buffers.push(device::Buffer { name: name.into(), element_bytes, bytes, read_only });
         self.pointers.insert(name.into(), buffer);
         Ok(buffer)
     }
 
     fn alike(&self, a: usize, b: usize) -> Result<(), String> {
-        let (a, b) = (&self.job.buffers[a], &self.job.buffers[b]);
+        let (a, b) = (&self.workload.buffers[a], &self.workload.buffers[b]);
         if a.bytes == b.bytes { Ok(()) } else { Err(format!("`{}` and `{}` differ in size", a.name, b.name)) }
     }
 }
@@ -177,24 +182,28 @@ mod tests {
         let plan = "scratch f32 next[n] // the other half\n\
                     for t in 0..3 { step<<<dim3(ceil_div(n, 4), 2), 4, 16>>>(grid, next, t, -0.25f, i64(n)); \
                     swap(grid, next); }";
-        let Unrolled { job, outputs, .. } = unroll(plan).unwrap();
-        assert_eq!((job.steps.len(), job.results, outputs), (3, vec![0], vec!["grid".to_owned()]));
+        let Unrolled { workload, outputs, .. } = unroll(plan).unwrap();
+        assert_eq!((workload.steps.len(), workload.results, outputs), (3, vec![0], vec!["grid".to_owned()]));
         let args = vec![Arg::Buffer(0), Arg::Buffer(1), Arg::Int(1), Arg::Float(-0.25), Arg::Long(10)];
         let (grid, block) = (Dim3 { x: 3, y: 2, z: 1 }, Dim3::linear(4));
-        assert_eq!(job.steps[1], Step::Launch(Call { kernel: "step".into(), grid, block, shared_bytes: 16, args }));
+        assert_eq!(
+            workload.steps[1],
+            Step::Launch(Call { kernel: "step".into(), grid, block, shared_bytes: 16, args })
+        );
     }
 
     #[test]
     fn host_code_may_be_spelled_as_in_c() {
-        let job = |plan| unroll(plan).unwrap().job;
+        let workload = |plan| unroll(plan).unwrap().workload;
         let in_c = "scratch float t[n]; int e = 3; k<<<e-1, 1, sizeof(int)>>>(grid, 1e-1f, .5F, -2.5E+1, e);";
-        assert_eq!(job(in_c).steps, job("scratch f32 t[n] k<<<2, 1, 4>>>(grid, 0.1, 0.5, -25.0, 3)").steps);
+        assert_eq!(workload(in_c).steps, workload("scratch f32 t[n] k<<<2, 1, 4>>>(grid, 0.1, 0.5, -25.0, 3)").steps);
     }
 
     #[test]
     fn a_while_loop_sees_each_let() {
-        let job = unroll("let left = n while left > 1 { fold<<<1, left>>>(grid) let left = left / 2 }").unwrap().job;
-        assert_eq!(job.steps.len(), 3);
+        let workload =
+            unroll("let left = n while left > 1 { fold<<<1, left>>>(grid) let left = left / 2 }").unwrap().workload;
+        assert_eq!(workload.steps.len(), 3);
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl Manifest {
             if *executed > MAX_STATEMENTS {
                 return Err(format!("the plans run more than {MAX_STATEMENTS} statements in all; shorten their loops"));
             }
-            within_memory(case, unrolled.job.buffers.iter().map(|buffer| buffer.bytes).sum())?;
+            within_memory(case, unrolled.workload.buffers.iter().map(|buffer| buffer.bytes).sum())?;
         }
         let mut figures = self.budgets.iter().map(|budget| &budget.max).chain(&self.flops);
         figures.try_for_each(|figure| figure.eval(&params).map(drop))

@@ -12,12 +12,15 @@ use serde::Serialize;
 pub use harmless::harmless_path;
 pub use mutant::{Mutant, Target};
 
-use crate::lesson::{Course, Digest, Error, FIXED, Kernel, Lesson, Verdict};
+/// Their released names.
+pub use {MutantResult as Tried, MutantStatus as Fate, MutationResult as Outcome, MutationTest as Trial};
+
+use crate::lesson::{Course, Digest, Error, FIXED, KernelFile, Lesson, Verdict};
 use crate::runner::{Options, Runner};
 use crate::toolchain::{self, Source, Toolchain};
 
 /// A lesson's fixed kernel, and the mutants of it that are to be tried.
-pub struct Trial {
+pub struct MutationTest {
     lesson: Lesson,
     file: String,
     source: String,
@@ -27,7 +30,7 @@ pub struct Trial {
 /// What became of a mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Fate {
+pub enum MutantStatus {
     /// It failed under every input seed.
     Caught,
     /// It passed, and the lesson says why it should.
@@ -42,12 +45,12 @@ pub enum Fate {
 
 /// A mutant that has been tried.
 #[derive(Clone, Debug, Serialize)]
-pub struct Tried {
+pub struct MutantResult {
     /// The change.
     #[serde(flatten)]
     pub mutant: Mutant,
     /// What became of it.
-    pub fate: Fate,
+    pub fate: MutantStatus,
     /// Its verdict under each input seed, from 0 on.
     pub verdicts: Vec<Verdict>,
     /// Why the lesson calls it harmless.
@@ -57,7 +60,7 @@ pub struct Tried {
 
 /// How one lesson's cases fared.
 #[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
+pub struct MutationResult {
     /// The lesson's name.
     pub lesson: String,
     /// The source that was changed.
@@ -65,10 +68,10 @@ pub struct Outcome {
     /// The worst verdict of that source itself. Unless it is `correct`, no mutant is tried: all would seem caught.
     pub unchanged: Verdict,
     /// In the order of the source.
-    pub mutants: Vec<Tried>,
+    pub mutants: Vec<MutantResult>,
 }
 
-impl Trial {
+impl MutationTest {
     /// Finds all of a lesson's mutants. Nothing is compiled yet.
     pub fn new(course: &Course, lesson: &str) -> Result<Self, Error> {
         let lesson = course.lesson(lesson)?;
@@ -100,15 +103,15 @@ impl Trial {
         toolchain: &Toolchain,
         input_seeds: u64,
         on_mutant: &(dyn Fn() + Sync),
-    ) -> Result<Outcome, Error> {
+    ) -> Result<MutationResult, Error> {
         let runner = |input_seed| Runner::new(&self.lesson, Options { input_seed, ..Options::default() });
         let runners: Vec<_> = (0..input_seeds).map(runner).collect::<Result<_, _>>()?;
-        let judge = |kernel: &Kernel| -> Result<Vec<Verdict>, Error> {
+        let judge = |kernel: &KernelFile| -> Result<Vec<Verdict>, Error> {
             runners.iter().map(|runner| Ok(runner.judge(kernel)?.summary.verdict)).collect()
         };
         let attempt = |(mutant, why): &(Mutant, Option<String>)| {
             let source = Source::new(&self.file, mutant.apply(&self.source));
-            let kernel = Kernel::compile(toolchain, &source, &toolchain::Options::default());
+            let kernel = KernelFile::compile(toolchain, &source, &toolchain::Options::default());
             let kernel = kernel.map_err(|cause| Error::Compile {
                 file: self.file.clone(),
                 text: source.text(),
@@ -116,17 +119,22 @@ impl Trial {
             })?;
             let verdicts = if kernel.program().is_ok() { judge(&kernel)? } else { Vec::new() };
             on_mutant();
-            Ok(Tried { mutant: mutant.clone(), fate: Fate::of(&verdicts, why.is_some()), verdicts, why: why.clone() })
+            Ok(MutantResult {
+                mutant: mutant.clone(),
+                fate: MutantStatus::of(&verdicts, why.is_some()),
+                verdicts,
+                why: why.clone(),
+            })
         };
         let fixed = self.lesson.kernel(self.lesson.stage(FIXED)?)?;
         let unchanged = judge(&fixed)?.into_iter().max().unwrap_or(Verdict::Undecided);
         let chosen = if unchanged == Verdict::Correct { self.mutants.as_slice() } else { &[] };
         let mutants = chosen.par_iter().map(attempt).collect::<Result<_, Error>>()?;
-        Ok(Outcome { lesson: self.lesson.name().into(), file: self.file.clone(), unchanged, mutants })
+        Ok(MutationResult { lesson: self.lesson.name().into(), file: self.file.clone(), unchanged, mutants })
     }
 }
 
-impl Fate {
+impl MutantStatus {
     fn of(verdicts: &[Verdict], harmless: bool) -> Self {
         let passes = verdicts.iter().filter(|&&verdict| verdict == Verdict::Correct).count();
         match (harmless, passes) {
@@ -139,9 +147,9 @@ impl Fate {
     }
 }
 
-impl Outcome {
+impl MutationResult {
     /// How many mutants met this fate.
-    pub fn count(&self, fate: Fate) -> usize {
+    pub fn count(&self, fate: MutantStatus) -> usize {
         self.mutants.iter().filter(|tried| tried.fate == fate).count()
     }
 }

@@ -5,14 +5,14 @@ use colored::Colorize;
 use super::evidence::{self, Context};
 use super::printable;
 use super::table::{counted, table, verdict};
-use crate::lesson::{Kernel, Verdict};
+use crate::lesson::{KernelFile, Verdict};
 use crate::runner::{CaseResult, StageResult};
 
 /// More findings than this would push the first one off the screen.
 const MOST_FINDINGS: usize = 3;
 
 /// A row for each case, the evidence of the worst, and the verdict.
-pub fn render(context: Context<'_>, result: &StageResult, kernel: &Kernel) -> String {
+pub fn render(context: Context<'_>, result: &StageResult, kernel: &KernelFile) -> String {
     let mut text = String::new();
     if let Some(worst) = result.worst_case().filter(|case| case.summary.runs > 0) {
         let row = |case: &CaseResult| {

@@ -7,7 +7,7 @@ use colored::{ColoredString, Colorize};
 use super::table::{counted, paragraph, verdict};
 use super::{diagnostic, outputs, printable, profile};
 use crate::finding::Finding;
-use crate::lesson::{Kernel, Lesson, Verdict};
+use crate::lesson::{KernelFile, Lesson, Verdict};
 use crate::runner::{CaseResult, Options, StageResult, Summary};
 
 /// What results are drawn against.
@@ -60,7 +60,7 @@ pub(super) fn gist(result: &StageResult) -> String {
 }
 
 /// The first `most` findings as diagnostics, each with its replay command; or, with no error to replay, a wrong run's.
-pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &Kernel, most: usize) -> String {
+pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &KernelFile, most: usize) -> String {
     let source = |file: &str| (file == kernel.file()).then(|| kernel.text().to_owned());
     let findings = &result.summary.findings;
     let mut text = String::new();
@@ -79,7 +79,7 @@ pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &Kern
 }
 
 /// The profile of the case that cost the most, if profiles were kept.
-pub(super) fn costs(result: &StageResult, kernel: &Kernel) -> String {
+pub(super) fn costs(result: &StageResult, kernel: &KernelFile) -> String {
     let profiled = result.cases.iter().filter_map(|case| Some((case, case.profile.as_ref()?)));
     let Some((case, costs)) = profiled.max_by_key(|(_, profile)| profile.total().warp_instructions) else {
         return String::new();

@@ -5,13 +5,13 @@ use colored::{ColoredString, Colorize};
 use super::evidence::{self, Context};
 use super::table::{paragraph, table};
 use super::{diff, printable};
-use crate::lesson::{FIXED, Kernel, Lesson, STARTER, Stage, Verdict};
+use crate::lesson::{FIXED, KernelFile, Lesson, STARTER, Stage, Verdict};
 use crate::runner::{Backend, Report, StageResult};
 
 /// The whole lesson. `stages` are those that the report has results for, each with its kernel.
 ///
 /// So that the bug fits on a screen, only the starter is shown in full, unless a stage is shown alone.
-pub fn render(context: Context<'_>, report: &Report, stages: &[(&Stage, Kernel)]) -> String {
+pub fn render(context: Context<'_>, report: &Report, stages: &[(&Stage, KernelFile)]) -> String {
     let (lesson, manifest) = (context.lesson, context.lesson.manifest());
     let title = format!("{}: {}", lesson.name(), printable(&manifest.title));
     let mut text = format!("{}\n{}\n", title.bold(), paragraph(&manifest.summary, ""));
@@ -38,7 +38,7 @@ pub fn render(context: Context<'_>, report: &Report, stages: &[(&Stage, Kernel)]
 }
 
 /// The diff of the kernels, and that of the launches if they differ too.
-fn cure(lesson: &Lesson, buggy: &(&Stage, Kernel), fixed: &(&Stage, Kernel)) -> String {
+fn cure(lesson: &Lesson, buggy: &(&Stage, KernelFile), fixed: &(&Stage, KernelFile)) -> String {
     let heading = rule(&format!("from {STARTER} to {FIXED}"));
     let kernels = diff::render(buggy.1.text(), fixed.1.text());
     let launches = diff::render(lesson.plan(buggy.0).text(), lesson.plan(fixed.0).text());
@@ -97,7 +97,7 @@ enum Detail {
     Everything,
 }
 
-fn explain(context: Context<'_>, report: &Report, stage: &Stage, kernel: &Kernel, detail: Detail) -> String {
+fn explain(context: Context<'_>, report: &Report, stage: &Stage, kernel: &KernelFile, detail: Detail) -> String {
     let [sim, gpu] = [Backend::Sim, Backend::Cuda].map(|backend| result(report, &stage.name, backend));
     let runs = |result: &StageResult, place, above: &str| match (result.worst_case(), detail) {
         (Some(worst), Detail::Everything) => evidence::runs(context.lesson, worst, place, above),

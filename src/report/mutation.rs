@@ -5,24 +5,24 @@ use colored::Colorize;
 use super::printable;
 use super::table::table;
 use crate::lesson::Verdict;
-use crate::mutation::{Fate, Outcome, Tried, harmless_path};
+use crate::mutation::{MutantResult, MutantStatus, MutationResult, harmless_path};
 
 /// The report on some lessons.
-pub fn render(outcomes: &[Outcome]) -> String {
+pub fn render(outcomes: &[MutationResult]) -> String {
     let mut text = String::new();
     for outcome in outcomes {
         if outcome.unchanged != Verdict::Correct {
-            let Outcome { lesson, file, unchanged, .. } = outcome;
+            let MutationResult { lesson, file, unchanged, .. } = outcome;
             text +=
                 &format!("{}: {file} itself is `{unchanged}`, so no mutant of it was tried\n", "error".red().bold());
             text += &format!("  see why with `warplings check {lesson} {file}`, under each `--input-seed`\n\n");
         }
         text.extend(outcome.mutants.iter().filter_map(|tried| complaint(outcome, tried)));
     }
-    let row = |name: &str, outcomes: &[Outcome]| {
+    let row = |name: &str, outcomes: &[MutationResult]| {
         let count = |fate| outcomes.iter().map(|outcome| outcome.count(fate)).sum::<usize>();
-        let amiss = count(Fate::Survived) + count(Fate::NotHarmless);
-        let counts = [count(Fate::Caught), count(Fate::Harmless), amiss, count(Fate::Untested)];
+        let amiss = count(MutantStatus::Survived) + count(MutantStatus::NotHarmless);
+        let counts = [count(MutantStatus::Caught), count(MutantStatus::Harmless), amiss, count(MutantStatus::Untested)];
         let numbers = [counts.iter().sum()].into_iter().chain(counts).map(|count: usize| count.to_string().normal());
         [name.bold()].into_iter().chain(numbers).collect()
     };
@@ -31,29 +31,29 @@ pub fn render(outcomes: &[Outcome]) -> String {
     text + &table(&["lesson", ">mutants", ">caught", ">harmless", ">unexplained", ">untested"], rows)
 }
 
-fn complaint(outcome: &Outcome, tried: &Tried) -> Option<String> {
-    let Tried { mutant, verdicts, .. } = tried;
+fn complaint(outcome: &MutationResult, tried: &MutantResult) -> Option<String> {
+    let MutantResult { mutant, verdicts, .. } = tried;
     let list = harmless_path(&outcome.lesson);
     let passes = verdicts.iter().filter(|&&verdict| verdict == Verdict::Correct).count();
     let share = format!("passes under {passes} of {} input seeds", verdicts.len());
     // JSON's strings are TOML's too.
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let (heading, advice) = match tried.fate {
-        Fate::Caught | Fate::Harmless => return None,
-        Fate::Survived if passes < verdicts.len() => {
+        MutantStatus::Caught | MutantStatus::Harmless => return None,
+        MutantStatus::Survived if passes < verdicts.len() => {
             ("survived".red(), format!("it {share}; add a case that it fails whatever the data"))
         }
-        Fate::Survived => {
+        MutantStatus::Survived => {
             let entry =
                 format!("line = {}\n    from = {}\n    to = {}", mutant.line, quoted(&mutant.from), quoted(&mutant.to));
             let advice = format!("add a case that it fails; or, if it is still right, say why in {list}:");
             ("survived".red(), format!("{advice}\n    [[mutant]]\n    {entry}\n    why = \"\""))
         }
-        Fate::NotHarmless => ("not harmless".red(), format!("it {share}; take it out of {list}")),
-        Fate::Untested if verdicts.is_empty() => {
+        MutantStatus::NotHarmless => ("not harmless".red(), format!("it {share}; take it out of {list}")),
+        MutantStatus::Untested if verdicts.is_empty() => {
             ("untested".yellow(), "it does not compile; try that slip by hand".into())
         }
-        Fate::Untested => ("untested".yellow(), "the simulator cannot run it; try that slip by hand".into()),
+        MutantStatus::Untested => ("untested".yellow(), "the simulator cannot run it; try that slip by hand".into()),
     };
     let body = format!("{}:{}: `{}` becomes `{}`\n  {advice}", outcome.file, mutant.line, mutant.from, mutant.to);
     Some(format!("{}: {}\n\n", heading.bold(), printable(&body)))

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::tally::Tally;
 use super::{Backend, Bound, CaseResult, Options, StageResult, Times, Timing};
-use crate::device::cuda::{self, Ending, Gpu, Order, Task};
-use crate::lesson::{self, Kernel, Lesson, Problem, Stage, Venue, Verdict};
+use crate::device::cuda::{self, Ending, Gpu, Mode, Task};
+use crate::lesson::{self, KernelFile, Lesson, Problem, Stage, Venue, Verdict};
 
 /// How often a case runs unless the options say, and how often one that is sized for timing does.
 const RUNS: u32 = 20;
@@ -34,7 +34,7 @@ pub struct GpuRunner<'a> {
     lesson: &'a Lesson,
     runs: Option<u32>,
     problems: Vec<Problem>,
-    repeat: fn(u32) -> Order,
+    repeat: fn(u32) -> Mode,
 }
 
 impl<'a> GpuRunner<'a> {
@@ -42,13 +42,13 @@ impl<'a> GpuRunner<'a> {
     pub fn new(lesson: &'a Lesson, options: &Options) -> Result<Self, lesson::Error> {
         let cases = options.cases(lesson, &[Venue::All, Venue::Gpu])?;
         let problems = cases.into_iter().map(|case| lesson.problem(case, options.input_seed));
-        Ok(Self { lesson, runs: options.runs, problems: problems.collect::<Result<_, _>>()?, repeat: Order::Repeat })
+        Ok(Self { lesson, runs: options.runs, problems: problems.collect::<Result<_, _>>()?, repeat: Mode::Repeat })
     }
 
     /// Gives a case fewer runs where they would take more than a few seconds.
     #[must_use]
     pub fn sampling(self) -> Self {
-        Self { repeat: Order::Sample, ..self }
+        Self { repeat: Mode::Sample, ..self }
     }
 
     /// The cases' inputs and right answers, in the manifest's order.
@@ -57,7 +57,7 @@ impl<'a> GpuRunner<'a> {
     }
 
     /// Judges a stage's kernel. A stage that should be right must be; the others may do anything.
-    pub fn judge_stage(&self, gpu: &mut Gpu, stage: &Stage, kernel: &Kernel) -> Result<StageResult, GpuError> {
+    pub fn judge_stage(&self, gpu: &mut Gpu, stage: &Stage, kernel: &KernelFile) -> Result<StageResult, GpuError> {
         let mut cases = Vec::new();
         for problem in &self.problems {
             let usual = if problem.case.on == Venue::Bench { BENCH_CASE_RUNS } else { RUNS };
@@ -77,12 +77,17 @@ impl<'a> GpuRunner<'a> {
     }
 
     /// Times a stage's kernel on one of [`problems`](Self::problems).
-    pub fn time(&self, gpu: &mut Gpu, stage: &Stage, kernel: &Kernel, problem: &Problem) -> Result<Timing, GpuError> {
-        let (result, mut times) =
-            self.run(gpu, stage, kernel, problem, Order::Time(self.runs.unwrap_or(TIMED_RUNS)))?;
+    pub fn time(
+        &self,
+        gpu: &mut Gpu,
+        stage: &Stage,
+        kernel: &KernelFile,
+        problem: &Problem,
+    ) -> Result<Timing, GpuError> {
+        let (result, mut times) = self.run(gpu, stage, kernel, problem, Mode::Time(self.runs.unwrap_or(TIMED_RUNS)))?;
         let manifest = self.lesson.manifest();
         let flops = manifest.flops.as_ref().and_then(|flops| flops.eval(&problem.params).ok());
-        let buffers = self.lesson.unroll(self.lesson.plan(stage), problem)?.job.buffers;
+        let buffers = self.lesson.unroll(self.lesson.plan(stage), problem)?.workload.buffers;
         let declared = buffers.iter().filter(|buffer| manifest.buffers.iter().any(|known| known.name == buffer.name));
         let bytes: u64 = declared.map(|buffer| buffer.bytes).sum();
         times.sort_by(f32::total_cmp);
@@ -105,9 +110,9 @@ impl<'a> GpuRunner<'a> {
         &self,
         gpu: &mut Gpu,
         stage: &Stage,
-        kernel: &Kernel,
+        kernel: &KernelFile,
         problem: &Problem,
-        order: Order,
+        mode: Mode,
     ) -> Result<(CaseResult, Vec<f32>), GpuError> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let mut tally = Tally::new(self.lesson, problem, &unrolled);
@@ -117,7 +122,7 @@ impl<'a> GpuRunner<'a> {
         };
         let mut count = |results: &[Vec<u8>]| tally.add(None, Some(results), Vec::new());
         let time = if problem.case.on == Venue::All { SMALL_RUN_TIME } else { LARGE_RUN_TIME };
-        let task = Task { ptx: kernel.ptx(), job: &job, contents: &problem.contents(&unrolled), order, time };
+        let task = Task { ptx: kernel.ptx(), workload: &job, contents: &problem.contents(&unrolled), mode, time };
         Ok(match gpu.run(&task, &mut count)? {
             Ending::Finished(times) => (tally.finish(), times),
             Ending::Faulted(why) => {

@@ -162,7 +162,7 @@ impl<'a> Bound<'a> {
     /// Fails with the findings that say why the kernel cannot run at all.
     fn new(kernel: &'a Kernel, unrolled: &'a Unrolled) -> Result<Self, Vec<Finding>> {
         let program = kernel.program()?;
-        let job = unrolled.job.bind(program.kernels()).map_err(|finding| vec![*finding])?;
+        let job = unrolled.workload.bind(program.kernels()).map_err(|finding| vec![*finding])?;
         Ok(Self { program, job, unrolled })
     }
 }

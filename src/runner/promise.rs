@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::{Options, Summary};
 use crate::finding::Finding;
-use crate::lesson::{Kernel, PromisedFinding, Stage, Verdict};
+use crate::lesson::{KernelFile, PromisedFinding, Stage, Verdict};
 
 /// How the result breaks the stage's promise, if it does.
 ///
 /// A promise is about the default runs. Under other seeds or run counts a fault may show in another way, so only the
 /// promised findings bind; on one case it may not show at all, so only that a right stage is right.
-pub(super) fn broken(stage: &Stage, kernel: &Kernel, result: &Summary, options: &Options) -> Option<String> {
+pub(super) fn broken(stage: &Stage, kernel: &KernelFile, result: &Summary, options: &Options) -> Option<String> {
     let (promised, given) = (stage.verdict, result.verdict);
     let usual = *options == Options { profile: options.profile, ..Options::default() };
     let compiled = kernel.program().is_ok();
@@ -35,13 +35,13 @@ pub(super) fn broken(stage: &Stage, kernel: &Kernel, result: &Summary, options: 
 }
 
 /// Moves the findings that the lesson is about to the front, in the manifest's order. Errors stay before warnings.
-pub(super) fn put_first(stage: &Stage, kernel: &Kernel, findings: &mut [Finding]) {
+pub(super) fn put_first(stage: &Stage, kernel: &KernelFile, findings: &mut [Finding]) {
     let place = |finding: &Finding| stage.findings.iter().position(|promise| meets(finding, promise, kernel));
     findings.sort_by_cached_key(|finding| (!finding.is_error(), place(finding).unwrap_or(usize::MAX)));
 }
 
 /// Whether the finding is of the promised kind, and points at each promised line.
-fn meets(finding: &Finding, promise: &PromisedFinding, kernel: &Kernel) -> bool {
+fn meets(finding: &Finding, promise: &PromisedFinding, kernel: &KernelFile) -> bool {
     let numbers: BTreeSet<_> =
         finding.locations.iter().filter(|at| at.file == kernel.file()).map(|at| at.line).collect();
     let marked = || (1..).zip(kernel.text().lines()).filter(|(number, _)| numbers.contains(number));

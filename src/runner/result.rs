@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::Profile;
 use crate::device::Card;
 use crate::finding::{self, Finding, Kind};
-use crate::lesson::{Kernel, Number, Params, Verdict};
+use crate::lesson::{KernelFile, Number, Params, Verdict};
 
 /// The values of those buffers that are short enough to spell out, by name.
 pub type Previews = BTreeMap<String, Vec<Number>>;
@@ -80,7 +80,7 @@ pub struct StageResult {
 }
 
 impl StageResult {
-    pub(super) fn new(stage: &str, backend: Backend, kernel: &Kernel, cases: Vec<CaseResult>) -> Self {
+    pub(super) fn new(stage: &str, backend: Backend, kernel: &KernelFile, cases: Vec<CaseResult>) -> Self {
         let worst = worst(&cases).map(|case| &case.summary);
         let mut findings = worst.map(|worst| worst.findings.clone()).unwrap_or_default();
         for new in cases.iter().flat_map(|case| &case.summary.findings) {

@@ -10,7 +10,7 @@ use super::{Bound, CaseResult, Runner, budget};
 use crate::analysis::Recording;
 use crate::device::{self, Simulation};
 use crate::finding::{Kind, Severity};
-use crate::lesson::{Budget, Error, Kernel, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
+use crate::lesson::{Budget, Error, KernelFile, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
 use crate::sim::Limits;
 
 /// How many runs go between looks at whether the kernel has failed to finish, since each such run costs the whole budget
@@ -24,7 +24,7 @@ const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const KEPT_OUTPUT_BYTES: usize = 2_000;
 
 impl Runner<'_> {
-    pub(super) fn run_cases(&self, stage: &Stage, kernel: &Kernel) -> Result<Vec<CaseResult>, Error> {
+    pub(super) fn run_cases(&self, stage: &Stage, kernel: &KernelFile) -> Result<Vec<CaseResult>, Error> {
         let last = AtomicUsize::new(usize::MAX);
         let run = |(index, problem)| {
             let result = (index <= last.load(Relaxed)).then(|| self.run_case(stage, kernel, problem))?;
@@ -39,7 +39,7 @@ impl Runner<'_> {
         results.into_iter().take(last.into_inner().saturating_add(1)).flatten().collect()
     }
 
-    fn run_case(&self, stage: &Stage, kernel: &Kernel, problem: &Problem) -> Result<CaseResult, Error> {
+    fn run_case(&self, stage: &Stage, kernel: &KernelFile, problem: &Problem) -> Result<CaseResult, Error> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let mut tally = Tally::new(self.lesson, problem, &unrolled);
         let bound = match Bound::new(kernel, &unrolled) {

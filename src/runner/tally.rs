@@ -79,7 +79,7 @@ impl<'a> Tally<'a> {
         self.findings.sort_by_key(super::result::urgency);
         let wrong = self.outcomes.iter().filter(|(_, outcome)| !outcome.right).map(|(_, outcome)| outcome.runs);
         let wrong_runs = self.unfinished + wrong.sum::<u32>();
-        let named = |name: &str| self.unrolled.job.buffers.iter().any(|buffer| buffer.name == name);
+        let named = |name: &str| self.unrolled.workload.buffers.iter().any(|buffer| buffer.name == name);
         CaseResult {
             case: self.problem.case.name.clone(),
             params: self.problem.own_params(),

@@ -3,7 +3,7 @@
 //! The second inputs, and their schedules, are seeded by a hash of the kernel's code. So the same code always gets the
 //! same verdict, while writing their answers into the code changes the questions.
 
-use crate::lesson::{self, Digest, Kernel, PUBLIC_SEED, Verdict};
+use crate::lesson::{self, Digest, KernelFile, PUBLIC_SEED, Verdict};
 use crate::runner::{Options, Runner, StageResult};
 
 /// Keeps the seeds in a replay command short enough to type.
@@ -11,7 +11,7 @@ const SEEDS: u64 = 1_000_000_000;
 
 /// How a learner's kernel fared.
 pub(crate) struct Attempt {
-    pub kernel: Kernel,
+    pub kernel: KernelFile,
     pub result: StageResult,
     /// What `result` was run with.
     pub options: Options,
@@ -35,8 +35,8 @@ impl Attempt {
     /// Judges a kernel, first with `runner`. `round` makes one runner's runs, so that the caller can show their progress.
     pub fn judge(
         runner: Runner<'_>,
-        kernel: Kernel,
-        round: impl Fn(Runner<'_>, &Kernel) -> Result<StageResult, lesson::Error>,
+        kernel: KernelFile,
+        round: impl Fn(Runner<'_>, &KernelFile) -> Result<StageResult, lesson::Error>,
     ) -> Result<Self, lesson::Error> {
         let (lesson, options) = (runner.lesson(), runner.options().clone());
         let whole = options == Options { profile: options.profile, ..Options::default() };
@@ -66,7 +66,7 @@ impl Attempt {
 }
 
 /// The inputs and the schedules of a kernel's second round.
-pub(crate) fn second_round(kernel: &Kernel) -> Options {
+pub(crate) fn second_round(kernel: &KernelFile) -> Options {
     let seed = PUBLIC_SEED + 1 + code_digest(kernel.ptx()).below(SEEDS);
     Options { seed, input_seed: seed, ..Options::default() }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use warplings::lesson::Course;
-use warplings::mutation::{Target, Trial};
+use warplings::mutation::{MutationTest, Target};
 
 use crate::common::{Ended, ScratchCourse, checkout, finish, toolchain, warplings};
 
@@ -91,7 +91,7 @@ fn bad_input_is_refused_with_its_cause() {
 #[test]
 fn the_manual_has_the_count_and_every_harmless_mutant() {
     let course = Course::built_in().unwrap();
-    let trials: Vec<_> = course.names().iter().map(|name| (name, Trial::new(&course, name).unwrap())).collect();
+    let trials: Vec<_> = course.names().iter().map(|name| (name, MutationTest::new(&course, name).unwrap())).collect();
     let all = || trials.iter().flat_map(|(name, trial)| trial.mutants().iter().map(move |(it, why)| (name, it, why)));
 
     let row = |label: &str, target: Option<Target>| {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow, bail};
-use warplings::lesson::{Course, Kernel, Lesson, Stage};
+use warplings::lesson::{Course, KernelFile, Lesson, Stage};
 use warplings::report::record::Record;
 use warplings::runner::{CaseResult, Options, Runner, StageResult};
 
@@ -26,7 +26,7 @@ pub struct Sources {
 pub struct Staged<'a> {
     pub lesson: &'a Lesson,
     pub stage: &'a Stage,
-    pub kernel: Kernel,
+    pub kernel: KernelFile,
     sources: &'a Sources,
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::protocol::{Channel, Hello, Reply, Request};
 use super::{Ending, Error, Task};
 
-/// How long the child may take to start, and to load a job.
+/// How long the child may take to start, and to load a workload.
 const LOADING: Duration = Duration::from_secs(120);
 
 /// Ends its process when it is dropped.
@@ -32,10 +32,10 @@ impl Child {
     }
 
     pub fn run(&mut self, task: &Task<'_>, on_results: &mut dyn FnMut(&[Vec<u8>])) -> Result<Ending, Error> {
-        let (&Task { ptx, job, contents, order, time }, channel) = (task, &mut self.channel);
+        let (&Task { ptx, workload, contents, mode, time }, channel) = (task, &mut self.channel);
         let filled = contents.iter().map(Option::is_some).collect();
         channel.wait_at_most(LOADING)?;
-        channel.send(&Request { ptx: ptx.into(), job: job.clone(), filled, order })?;
+        channel.send(&Request { ptx: ptx.into(), workload: workload.clone(), filled, mode })?;
         contents.iter().flatten().try_for_each(|bytes| channel.send_bytes(bytes))?;
         let (mut results, mut running) = (Vec::new(), false);
         loop {
@@ -45,8 +45,8 @@ impl Child {
                     channel.wait_at_most(time)?;
                 }
                 Ok(Reply::Results) => {
-                    let receive = |&buffer: &usize| channel.receive_bytes(job.buffers[buffer].bytes);
-                    results = job.results.iter().map(receive).collect::<Result<_, _>>()?;
+                    let receive = |&buffer: &usize| channel.receive_bytes(workload.buffers[buffer].bytes);
+                    results = workload.results.iter().map(receive).collect::<Result<_, _>>()?;
                     on_results(&results);
                 }
                 Ok(Reply::SameResults) => on_results(&results),
@@ -71,16 +71,17 @@ impl Drop for Child {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Order;
+    use super::super::Mode;
     use super::*;
-    use crate::device::Job;
+    use crate::device::Workload;
 
-    /// Gives an empty job to a shell that greets us as the worker does, reads the request, and then runs `script`.
+    /// Gives an empty workload to a shell that greets us as the worker does, reads the request, and then runs `script`.
     fn serve(script: &str) -> (Child, Result<Ending, Error>) {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &format!(r#"echo '{{"Ok":{{"card":"","cuda":""}}}}' >&0; read -r _; {script}"#)]);
-        let (mut child, job) = (Child::start(shell).unwrap().0, Job::default());
-        let task = Task { ptx: "", job: &job, contents: &[], order: Order::Repeat(1), time: Duration::from_secs(1) };
+        let (mut child, workload) = (Child::start(shell).unwrap().0, Workload::default());
+        let task =
+            Task { ptx: "", workload: &workload, contents: &[], mode: Mode::Repeat(1), time: Duration::from_secs(1) };
         let ending = child.run(&task, &mut |_| ());
         (child, ending)
     }

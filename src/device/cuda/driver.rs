@@ -34,7 +34,7 @@ pub(super) fn explain(error: CudaError) -> String {
     }
 }
 
-/// One module, and the memory of one job.
+/// One module, and the memory of one workload.
 pub(super) struct Driver {
     pub stream: Stream,
     /// The text that the driver accepted.
@@ -112,7 +112,7 @@ impl Device for Driver {
         }
         let pointers: Vec<*mut c_void> = args.iter().map(|arg| arg.as_ptr().cast_mut().cast()).collect();
         let (grid, block) = ((grid.x, grid.y, grid.z), (block.x, block.y, block.z));
-        // SAFETY: the job is bound, so the arguments have the parameters' sizes, and the driver only reads them.
+        // SAFETY: the workload is bound, so the arguments have the parameters' sizes, and the driver only reads them.
         unsafe { self.stream.launch(&function, grid, block, shared_bytes, &pointers) }
     }
 }

@@ -1,7 +1,7 @@
 //! A real GPU, through `cust` in a child process.
 //!
 //! One illegal address spoils a process's use of CUDA for good, and a hung kernel ends only with its process. So a child
-//! serves jobs one after another, and is replaced when a job fails or runs out of time.
+//! serves workloads one after another, and is replaced when a workload fails or runs out of time.
 
 mod child;
 #[cfg(feature = "cuda")]
@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "cuda")]
 pub(crate) use worker::serve;
 
-use super::Job;
+use super::Workload;
 pub use super::card::Card;
 use child::Child;
 use protocol::Hello;
@@ -46,9 +46,9 @@ impl From<io::Error> for Error {
     }
 }
 
-/// What to do with a job.
+/// What to do with a workload.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) enum Order {
+pub(crate) enum Mode {
     /// Run it this many times, and give the results of each.
     Repeat(u32),
     /// Likewise, but stop early once the runs have taken a few seconds.
@@ -57,18 +57,18 @@ pub(crate) enum Order {
     Time(u32),
 }
 
-/// A bound job, with all that the GPU needs to run it.
+/// A bound workload, with all that the GPU needs to run it.
 pub(crate) struct Task<'a> {
     pub ptx: &'a str,
-    pub job: &'a Job,
+    pub workload: &'a Workload,
     /// An entry for each buffer; those with none start as garbage.
     pub contents: &'a [Option<&'a [u8]>],
-    pub order: Order,
+    pub mode: Mode,
     /// How long one run may take.
     pub time: Duration,
 }
 
-/// How a job ended.
+/// How a workload ended.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Ending {
     /// It finished, with the milliseconds of each timed run.

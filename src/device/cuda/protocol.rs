@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Order};
+use super::{Mode, Workload};
 
 /// What the child says first, once it has found a GPU.
 #[derive(Serialize, Deserialize)]
@@ -16,20 +16,20 @@ pub(super) struct Hello {
     pub cuda: String,
 }
 
-/// A job. The contents of each buffer that is `filled` follow.
+/// A workload. The contents of each buffer that is `filled` follow.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Request {
     pub ptx: String,
-    pub job: Job,
+    pub workload: Workload,
     pub filled: Vec<bool>,
-    pub order: Order,
+    pub mode: Mode,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
     /// The driver has compiled the PTX and the buffers are filled, so the runs begin.
     Loaded,
-    /// One run ended. The bytes of the job's results follow.
+    /// One run ended. The bytes of the workload's results follow.
     Results,
     /// One run ended with the results of the run before.
     SameResults,

@@ -1,4 +1,4 @@
-//! The child process: runs the jobs that it is sent on the GPU, and ends when its parent does.
+//! The child process: runs the workloads that it is sent on the GPU, and ends when its parent does.
 
 use std::io;
 use std::os::fd::AsFd;
@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use cust::error::{CudaError, CudaResult};
 use cust::event::{Event, EventFlags};
 
-use super::Order;
+use super::Mode;
 use super::driver::{self, Driver, explain};
 use super::protocol::{Channel, Reply, Request};
-use crate::device::{Buffer, Device, Job};
+use crate::device::{Buffer, Device, Workload};
 
 /// What unwritten memory is filled with before each run, so that no run passes on what the last one left.
 const GARBAGE: u8 = 0xa5;
@@ -42,7 +42,7 @@ pub(crate) fn serve() -> io::Result<()> {
         let reply = match Loaded::new(&request, &contents) {
             Ok(mut loaded) => {
                 outgoing.send(&Reply::Loaded)?;
-                loaded.obey(request.order, &mut outgoing).unwrap_or_else(|why| Reply::Faulted(explain(why)))
+                loaded.obey(request.mode, &mut outgoing).unwrap_or_else(|why| Reply::Faulted(explain(why)))
             }
             Err(why) => Reply::Unavailable(format!("loading the kernels and their buffers failed ({})", explain(why))),
         };
@@ -53,7 +53,7 @@ pub(crate) fn serve() -> io::Result<()> {
 
 fn receive(channel: &mut Channel) -> io::Result<(Request, Contents)> {
     let request: Request = channel.receive()?;
-    let buffers = request.job.buffers.iter().zip(&request.filled);
+    let buffers = request.workload.buffers.iter().zip(&request.filled);
     let contents = buffers.map(|(buffer, filled)| filled.then(|| channel.receive_bytes(buffer.bytes)).transpose());
     let contents = contents.collect::<Result<_, _>>()?;
     Ok((request, contents))
@@ -66,34 +66,34 @@ enum Reset {
     CopyFrom(u64),
 }
 
-/// A job whose buffers are on the GPU.
+/// A workload whose buffers are on the GPU.
 struct Loaded<'a> {
     driver: Driver,
-    job: &'a Job,
+    workload: &'a Workload,
     addresses: Vec<u64>,
     resets: Vec<Reset>,
 }
 
 impl<'a> Loaded<'a> {
     fn new(request: &'a Request, contents: &Contents) -> CudaResult<Self> {
-        let (mut driver, job) = (Driver::load(&request.ptx)?, &request.job);
-        let addresses = job.upload(&mut driver, &contents.iter().map(Option::as_deref).collect::<Vec<_>>())?;
+        let (mut driver, workload) = (Driver::load(&request.ptx)?, &request.workload);
+        let addresses = workload.upload(&mut driver, &contents.iter().map(Option::as_deref).collect::<Vec<_>>())?;
         let reset = |(buffer, contents): (&Buffer, &Option<Vec<u8>>)| match contents {
             None => Ok(Reset::Garbage),
             Some(_) if buffer.read_only => Ok(Reset::Keep),
             Some(bytes) => driver.allocate(buffer).and_then(|at| driver.write(at, bytes).map(|()| Reset::CopyFrom(at))),
         };
-        let resets = job.buffers.iter().zip(contents).map(reset).collect::<CudaResult<_>>()?;
-        Ok(Self { driver, job, addresses, resets })
+        let resets = workload.buffers.iter().zip(contents).map(reset).collect::<CudaResult<_>>()?;
+        Ok(Self { driver, workload, addresses, resets })
     }
 
-    fn obey(&mut self, order: Order, channel: &mut Channel) -> CudaResult<Reply> {
-        let runs = if let Order::Repeat(runs) | Order::Sample(runs) = order { runs } else { 1 };
+    fn obey(&mut self, mode: Mode, channel: &mut Channel) -> CudaResult<Reply> {
+        let runs = if let Mode::Repeat(runs) | Mode::Sample(runs) = mode { runs } else { 1 };
         let (began, mut last, mut last_ms) = (Instant::now(), None, 0.0);
         for _ in 0..runs {
             self.driver.reset_variables()?;
             let (start, stop) = self.queue()?;
-            let results = self.job.download(&mut self.driver, &self.addresses)?;
+            let results = self.workload.download(&mut self.driver, &self.addresses)?;
             last_ms = stop.elapsed_time_f32(&start)?;
             let sent = if last.as_ref() == Some(&results) {
                 channel.send(&Reply::SameResults)
@@ -104,15 +104,15 @@ impl<'a> Loaded<'a> {
             };
             sent.map_err(|_| CudaError::OperatingSystemError)?;
             last = Some(results);
-            if matches!(order, Order::Sample(_)) && began.elapsed() > SAMPLING {
+            if matches!(mode, Mode::Sample(_)) && began.elapsed() > SAMPLING {
                 break;
             }
         }
-        Ok(Reply::Finished(match order {
-            Order::Repeat(_) | Order::Sample(_) => Vec::new(),
+        Ok(Reply::Finished(match mode {
+            Mode::Repeat(_) | Mode::Sample(_) => Vec::new(),
             // A run this long has warmed itself up, and more of them would only try the user's patience.
-            Order::Time(_) if last_ms > TIMING.as_millis() as f32 => vec![last_ms],
-            Order::Time(most) => self.time(most)?,
+            Mode::Time(_) if last_ms > TIMING.as_millis() as f32 => vec![last_ms],
+            Mode::Time(most) => self.time(most)?,
         }))
     }
 
@@ -131,7 +131,7 @@ impl<'a> Loaded<'a> {
 
     /// Queues one run from the first state, and gives the events on either side of its steps.
     fn queue(&mut self) -> CudaResult<(Event, Event)> {
-        for ((buffer, &address), reset) in self.job.buffers.iter().zip(&self.addresses).zip(&self.resets) {
+        for ((buffer, &address), reset) in self.workload.buffers.iter().zip(&self.addresses).zip(&self.resets) {
             match *reset {
                 Reset::Keep => {}
                 Reset::Garbage => self.driver.fill(address, GARBAGE, buffer.bytes)?,
@@ -140,7 +140,7 @@ impl<'a> Loaded<'a> {
         }
         let (start, stop) = (Event::new(EventFlags::DEFAULT)?, Event::new(EventFlags::DEFAULT)?);
         start.record(&self.driver.stream)?;
-        self.job.execute(&mut self.driver, &self.addresses)?;
+        self.workload.execute(&mut self.driver, &self.addresses)?;
         stop.record(&self.driver.stream)?;
         Ok((start, stop))
     }

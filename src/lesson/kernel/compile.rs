@@ -1,10 +1,10 @@
 //! Makes PTX with nvcc. This is the only part of a lesson that needs a compiler.
 
-use super::{Kernel, stamp};
+use super::{KernelFile, stamp};
 use crate::lesson::{Error, Lesson};
 use crate::toolchain::{Cache, Choice, CompileError, Options, Source, Toolchain};
 
-impl Kernel {
+impl KernelFile {
     /// Compiles a source. One that nvcc rejects is still a kernel, whose verdict will be `faulted`.
     pub fn compile(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, CompileError> {
         match toolchain.compile(source, options) {
@@ -33,9 +33,9 @@ impl Lesson {
 }
 
 /// Compiles a course's source whose stored PTX is out of date.
-pub(super) fn with_any_compiler(file: String, text: String) -> Result<Kernel, Error> {
+pub(super) fn with_any_compiler(file: String, text: String) -> Result<KernelFile, Error> {
     let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
     let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: file.clone(), source })?;
-    let kernel = Kernel::compile(&toolchain, &Source::new(&file, &*text), &Options::default());
+    let kernel = KernelFile::compile(&toolchain, &Source::new(&file, &*text), &Options::default());
     kernel.map_err(|source| Error::Compile { file, text, source })
 }

@@ -13,14 +13,14 @@ use crate::sim::Program;
 
 /// A file of kernels: a stage's, or a learner's. It may be one that did not compile.
 #[derive(Clone, Debug)]
-pub struct Kernel {
+pub struct KernelFile {
     file: String,
     text: String,
     ptx: String,
     program: Result<Arc<Program>, Vec<Finding>>,
 }
 
-impl Kernel {
+impl KernelFile {
     /// Takes PTX that was compiled from `text` under the name `file`.
     pub fn from_ptx(file: &str, text: String, ptx: String) -> Self {
         let program = crate::ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
@@ -74,14 +74,14 @@ impl Lesson {
     }
 
     /// A stage's kernels. A source that has changed since its PTX was stored is compiled now.
-    pub fn kernel(&self, stage: &Stage) -> Result<Kernel, Error> {
+    pub fn kernel(&self, stage: &Stage) -> Result<KernelFile, Error> {
         self.load_kernel(stage.stem())
     }
 
-    pub(super) fn load_kernel(&self, stem: &str) -> Result<Kernel, Error> {
+    pub(super) fn load_kernel(&self, stem: &str) -> Result<KernelFile, Error> {
         let (file, text) = (self.path(stem, "cu"), self.read_source(stem)?);
         match self.stored_ptx(stem, &text)? {
-            Some(ptx) => Ok(Kernel::from_ptx(&file, text, ptx)),
+            Some(ptx) => Ok(KernelFile::from_ptx(&file, text, ptx)),
             #[cfg(unix)]
             None => compile::with_any_compiler(file, text),
             #[cfg(not(unix))]

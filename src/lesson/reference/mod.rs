@@ -141,9 +141,15 @@ impl Lesson {
         let kernel = self.load_kernel(super::REFERENCE)?;
         let program = kernel.program().map_err(|findings| findings.first().map(complain).unwrap_or_default())?;
         let unrolled = self.unroll(plan, problem)?;
-        let job = unrolled.job.bind(program.kernels()).map_err(|finding| complain(&finding))?;
-        let run =
-            device::simulate(program, &job, &problem.contents(&unrolled), 0, Limits::default(), Recording::default());
+        let workload = unrolled.workload.bind(program.kernels()).map_err(|finding| complain(&finding))?;
+        let run = device::simulate(
+            program,
+            &workload,
+            &problem.contents(&unrolled),
+            0,
+            Limits::default(),
+            Recording::default(),
+        );
         if let Some(finding) = run.findings.iter().find(|finding| finding.is_error()) {
             return Err(complain(finding).into());
         }
