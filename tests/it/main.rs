@@ -10,6 +10,7 @@ mod findings;
 mod grade;
 mod html;
 mod instructions;
+mod layers;
 mod lessons;
 mod limits;
 mod mishaps;
