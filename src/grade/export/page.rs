@@ -1,10 +1,10 @@
-//! One page for the whole class: its most common faults, what needs the teacher, and every student's feedback.
+//! One page for the whole class: who is ungraded, the most common faults, the flags, and every student's feedback.
 //! It has no script and loads nothing.
 
 use super::statistics::{Counts, Statistics};
-use super::{basis, feedback, for_teacher, markup, markup_lines, out_of};
+use super::{basis, feedback, markup, markup_lines, out_of};
 use crate::grade::Grades;
-use crate::grade::grades::{Assignment, Student};
+use crate::grade::grades::{Assignment, Mark, Student};
 use crate::report::table::counted;
 
 const STYLE: &str = include_str!("page.css");
@@ -14,8 +14,12 @@ pub(crate) fn render(grades: &Grades) -> String {
     let (title, basis) = (markup(&names.join(", ")), markup(&basis(grades)));
     let count = counted(grades.students.len() as u64, "student");
     let lessons: String = grades.basis.lessons.iter().enumerate().map(|(at, each)| lesson(grades, at, each)).collect();
-    let students: String = grades.students.iter().map(student).collect();
-    let attention = attention(grades);
+    let mut students: Vec<_> = grades.students.iter().collect();
+    students.sort_by_key(|student| student.score.is_some());
+    let students: String = students.into_iter().map(student).collect();
+    let ungraded = list("Ungraded: for you to mark", items(grades, |mark| why_ungraded(mark).into_iter().collect()));
+    let notices: String = grades.notices.iter().map(|notice| format!("<li>{}</li>\n", markup(notice))).collect();
+    let flags = list("For you to look at", items(grades, |mark| mark.flags.iter().collect()) + &notices);
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -30,7 +34,7 @@ pub(crate) fn render(grades: &Grades) -> String {
 <body>
 <h1>Grades: {title}</h1>
 <p class="quiet">{count}. {basis}</p>
-{lessons}{attention}<h2>Students</h2>
+{ungraded}{lessons}{flags}<h2>Students</h2>
 {students}</body>
 </html>
 "#
@@ -71,13 +75,25 @@ fn chart(title: &str, class: &str, counts: &Counts, students: usize) -> String {
     format!("<table class=\"chart {class}\">\n<caption>{title}</caption>\n{rows}</table>\n")
 }
 
-fn attention(grades: &Grades) -> String {
-    let item = |(student, lesson, message): (&Student, &str, String)| {
-        format!("<li><b>{}</b>, {}: {}</li>\n", markup(&student.who.label()), markup(lesson), markup(&message))
-    };
-    let notices = grades.notices.iter().map(|notice| format!("<li>{}</li>\n", markup(notice)));
-    let items: String = for_teacher(grades).into_iter().map(item).chain(notices).collect();
-    if items.is_empty() { items } else { format!("<h2>For you to look at</h2>\n<ul>\n{items}</ul>\n") }
+fn why_ungraded(mark: &Mark) -> Option<&String> {
+    mark.reason.as_ref().filter(|_| mark.score.is_none())
+}
+
+/// A list item for each message that a mark of any student has.
+fn items(grades: &Grades, messages: fn(&Mark) -> Vec<&String>) -> String {
+    let mut items = String::new();
+    for student in &grades.students {
+        for mark in &student.marks {
+            let (name, lesson) = (markup(&student.who.label()), markup(&mark.lesson));
+            let item = |message: &String| format!("<li><b>{name}</b>, {lesson}: {}</li>\n", markup(message));
+            items.extend(messages(mark).into_iter().map(item));
+        }
+    }
+    items
+}
+
+fn list(heading: &str, items: String) -> String {
+    if items.is_empty() { items } else { format!("<h2>{heading}</h2>\n<ul>\n{items}</ul>\n") }
 }
 
 fn student(student: &Student) -> String {
@@ -86,7 +102,8 @@ fn student(student: &Student) -> String {
         Some(score) if score == student.max_score => "full",
         Some(_) => "partial",
     };
-    let faults = student.marks.iter().flat_map(|mark| &mark.faults).map(String::as_str);
+    let reasons = student.marks.iter().filter_map(why_ungraded);
+    let faults = reasons.chain(student.marks.iter().flat_map(|mark| &mark.faults)).map(String::as_str);
     let flagged = student.marks.iter().any(|mark| !mark.flags.is_empty());
     let tags: Vec<_> = faults.chain(flagged.then_some("flagged")).chain(student.late.then_some("late")).collect();
     format!(

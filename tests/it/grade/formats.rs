@@ -67,6 +67,18 @@ fn the_page_counts_faults_and_keeps_text_as_text() {
 }
 
 #[test]
+fn the_page_begins_with_the_ungraded_and_their_reasons() {
+    let desk = class();
+    let reason = mark(&desk.grades("class"), "cy")["reason"].as_str().unwrap().to_owned();
+    desk.grade("class", &["--html", "class.html"]);
+    let page = desk.read("class.html");
+    let (first_section, first_student) = (page.split("<h2>").nth(1).unwrap(), page.split("<summary>").nth(1).unwrap());
+    assert_has(first_section, &["Ungraded", "<b>cy (103)</b>", &reason]);
+    assert_eq!(first_section.matches("<li>").count(), 1);
+    assert_has(first_student.split_once("</summary>").unwrap().0, &["cy (103)", &reason]);
+}
+
+#[test]
 fn each_student_gets_a_file_of_their_own_without_the_teachers_flags() {
     let desk = class();
     desk.put("class/ADA 101/histogram.cu", "").grade("class", &["--feedback", "out"]);
