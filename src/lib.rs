@@ -79,6 +79,10 @@ pub mod mutation;
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod program;
 
+// This one is public only for the book's preprocessor.
+#[doc(hidden)]
+pub mod replay;
+
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod report;
 

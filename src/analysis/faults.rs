@@ -67,7 +67,7 @@ pub(super) fn refusal(program: &Program, why: &Unsupported) -> Cause {
 fn cause(scene: &Scene<'_>, Fault { who, what }: &Fault) -> Cause {
     let site = naming::site(scene, *who);
     match *what {
-        Trouble::OutOfBounds { address } => BadAccess::new(scene, *who, address).out_of_bounds(),
+        Trouble::OutOfBounds { address, .. } => BadAccess::new(scene, *who, address).out_of_bounds(),
         Trouble::InvalidAddress { address } => BadAccess::new(scene, *who, address).invalid(),
         Trouble::Misaligned { address } => BadAccess::new(scene, *who, address).misaligned(),
         Trouble::Poisoned { origin, usage } => {

@@ -2,7 +2,9 @@
 
 mod addresses;
 mod counters;
+mod encodings;
 mod faults;
+mod history;
 mod naming;
 mod profile;
 mod race;
@@ -13,10 +15,10 @@ mod undefined;
 
 use counters::Profiler;
 use faults::Faults;
+pub(crate) use history::{Encoding, History, Remark};
 pub use profile::{Counters, LineProfile, Profile, Work};
 use race::Races;
 use recorder::Recorder;
-pub(crate) use trace::RacingEvents;
 pub use trace::{Action, Event, Touch, Trace, TraceFilter};
 pub(crate) use tripwire::Tripwire;
 pub use undefined::undefined_in;
@@ -24,9 +26,7 @@ pub(crate) use undefined::undefined_output;
 
 use crate::finding::{Diagnoses, Diagnosis, Finding};
 use crate::sim::kernel::Scope;
-use crate::sim::observer::{
-    Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Trouble, Unpublished, Value,
-};
+use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Unpublished, Value};
 use crate::sim::{Observer, Program, Unsupported};
 
 /// What to record beside the checks, which are always on.
@@ -76,13 +76,12 @@ impl Analysis {
 
     /// The events so far, if they were asked for.
     pub fn trace(&self) -> Option<&Trace> {
-        self.recorder.as_ref().map(|recorder| &recorder.trace)
+        self.recorder.as_ref().map(Recorder::trace)
     }
 
-    /// The pairs of the trace's events that the race analysis found unordered.
-    #[expect(dead_code, reason = "the player is about to use it")]
-    pub(crate) fn racing_events(&self) -> &[RacingEvents] {
-        self.recorder.as_ref().map_or(&[], |recorder| &recorder.races)
+    /// The same, with what the analysis knows about them.
+    pub(crate) fn history(&self) -> Option<History> {
+        self.recorder.as_ref().map(Recorder::history)
     }
 
     fn add(&mut self, new: Diagnosis) {
@@ -141,7 +140,9 @@ impl Events for Analysis {
             profiler.access(access);
         }
         self.tripwires.iter_mut().for_each(|tripwire| tripwire.access(access));
-        self.races.access(scene, access, self.recorder.as_mut().filter(|recorder| recorder.covers(self.launch)))
+        let mut recorder = self.recorder.as_mut().filter(|recorder| recorder.covers(self.launch));
+        recorder.iter_mut().for_each(|recorder| recorder.access(scene, access));
+        self.races.access(scene, access, recorder)
     }
 
     fn value(&mut self, scene: &Scene<'_>, value: &Value) {
@@ -172,8 +173,8 @@ impl Events for Analysis {
     }
 
     fn fault(&mut self, scene: &Scene<'_>, fault: &Fault) {
-        if let (Some(recorder), Trouble::OutOfBounds { address }) = (&mut self.recorder, &fault.what) {
-            recorder.stray(scene, self.launch, fault.who, *address);
+        if let Some(recorder) = self.recorder.as_mut().filter(|recorder| recorder.wants(self.launch)) {
+            recorder.fault(scene, self.launch, fault);
         }
         self.faults.add(scene, fault);
     }

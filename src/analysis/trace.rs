@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Element, Hazard, Thread};
+use crate::finding::{Element, Thread};
 
 /// Which events to keep.
 #[derive(Clone, Debug, Default)]
@@ -74,16 +74,6 @@ pub struct Event {
     pub line: u32,
     /// The memory, for reads, writes and atomics.
     pub touch: Option<Touch>,
-}
-
-/// Two events that the race analysis found unordered, by their places in the trace.
-///
-/// The analysis compares an access with only a few of the earlier ones that are alike, so not every such pair is listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct RacingEvents {
-    pub earlier: usize,
-    pub later: usize,
-    pub hazard: Hazard,
 }
 
 /// The events of a run.

@@ -8,7 +8,6 @@ use super::learning::{lesson_meant, lesson_of_file, warn_if_unsaved, width};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
 use crate::lesson::{FIXED, Kernel, Lesson};
-use crate::report::page;
 use crate::runner::{Report, Runner};
 use crate::toolchain::{Options, Source};
 use crate::workbook::{Attempt, Workbook, view};
@@ -42,10 +41,11 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let saved = workbook.as_ref().map(|workbook| workbook.record(lesson.name(), &attempt));
 
     let exit = attempt.verdict().into();
+    let command = global.command(&["check", lesson.name(), attempt.kernel.file()]);
+    let text = view::attempt(&attempt, &lesson, &command, width());
     match args.format {
         Format::Text => {
-            let command = global.command(&["check", lesson.name(), attempt.kernel.file()]);
-            print(&view::attempt(&attempt, &lesson, &command, width()))?;
+            print(&text)?;
             if let Some(workbook) = workbook {
                 print(&view::after_check(&workbook, &lesson, &attempt, width()))?;
             }
@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     }
     saved.into_iter().for_each(warn_if_unsaved);
     let entry = (lesson.stage(FIXED)?, &attempt.kernel, &attempt.result);
-    args.html.write(|| page::of_kernels(&lesson, &attempt.options, &[entry]))?;
+    args.html.write_kernels(&text, &lesson, &attempt.options, &[entry])?;
     Ok(exit)
 }
 

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Error, eprint};
-use crate::lesson::write_atomically;
-use crate::report::player;
+use crate::lesson::{Lesson, write_atomically};
+use crate::replay::{self, Entry};
+use crate::report::page;
+use crate::runner::Options;
 
 #[derive(clap::Args)]
 pub(super) struct HtmlArgs {
@@ -18,14 +20,32 @@ impl HtmlArgs {
         self.html.is_some()
     }
 
-    /// Makes the page and writes it, if one was asked for.
-    pub(super) fn write(&self, page: impl FnOnce() -> Result<String, player::Error>) -> Result<(), Error> {
+    /// Makes the page and writes it, if one was asked for. `page` is given the terminal's `report` without its colours.
+    pub(super) fn write(
+        &self,
+        report: &str,
+        page: impl FnOnce(&str) -> Result<String, replay::Error>,
+    ) -> Result<(), Error> {
         let Some(path) = &self.html else { return Ok(()) };
-        let (page, name) = (page().map_err(Error::no_verdict)?, path.display());
+        let report = anstream::adapter::strip_str(report).to_string();
+        let (page, name) = (page(&report).map_err(Error::no_verdict)?, path.display());
         write_atomically(path, page)
             .map_err(|error| Error::usage(format!("cannot write {name}: {error}; choose another place")))?;
         eprint(&format!("Wrote {name}: open it in a browser.\n"));
         Ok(())
+    }
+
+    /// The same for kernels that a lesson has judged with these options.
+    pub(super) fn write_kernels(
+        &self,
+        report: &str,
+        lesson: &Lesson,
+        options: &Options,
+        entries: &[Entry<'_>],
+    ) -> Result<(), Error> {
+        self.write(report, |report| {
+            Ok(page::of_kernels(lesson, entries, &replay::of_lesson(lesson, options, entries)?, report))
+        })
     }
 }
 

@@ -57,14 +57,14 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     for lesson in &lessons {
         let stages = kernels(lesson, args.stage.as_slice())?;
         let report = judge(lesson, &stages, &options, args, gpu.as_mut())?;
-        if args.format == Format::Text && (!args.all || options.profile) {
+        if !args.all || options.profile {
             let command = global.command(&["lesson", lesson.name()]);
             text += &report::lesson::render(Context { lesson, options: &options, command: &command }, &report, &stages);
             text += if args.all { "\n" } else { "" };
         }
         // The simulator's results come first, in the order of the stages.
         let entries = stages.iter().zip(&report.results).map(|((stage, kernel), result)| (*stage, kernel, result));
-        args.html.write(|| report::page::of_kernels(lesson, &options, &entries.collect::<Vec<_>>()))?;
+        args.html.write_kernels(&text, lesson, &options, &entries.collect::<Vec<_>>())?;
         reports.push(report);
         progress.iter().for_each(Progress::step);
     }

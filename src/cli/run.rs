@@ -20,7 +20,8 @@ use super::{Error, Exit, Global, eprint, setup};
 use crate::analysis::{Profile, Recording};
 use crate::finding::{Finding, Kind};
 use crate::program::{self, Ending, Program, Run, Series, Summary};
-use crate::report::{self, diagnostic};
+use crate::replay;
+use crate::report::{self, diagnostic, page};
 use crate::sim::Limits;
 use crate::toolchain::{Argument, CompileError, Flags, Options, Source};
 
@@ -92,9 +93,10 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     let program = match Program::build(&setup::toolchain()?.with_flags(flags), &source, &options) {
         Err(program::Error::Compile(CompileError::Rejected(findings))) => {
             let drawn: Vec<_> = findings.iter().map(|finding| diagnostic::render(finding, &source_text)).collect();
-            eprint(&drawn.join("\n"));
+            let text = drawn.join("\n");
+            eprint(&text);
             args.write_report(Report { findings: &findings, ..Report::default() })?;
-            args.html.write(|| report::page::of_program(source.name(), None, &findings, &source_text))?;
+            args.html.write(&text, |text| Ok(page::of_program(source.name(), &findings, &source_text, &[], text)))?;
             let unsupported = findings.iter().all(|finding| finding.kind == Kind::Unsupported);
             return Ok(if unsupported { Exit::NoVerdict } else { Exit::Fault });
         }
@@ -109,12 +111,14 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     let summary = series.run(args.runs, io::stdout(), || progress.step())?;
     drop(progress);
 
-    if let Some(profile) = &summary.profile {
-        eprint(&format!("\n{}", report::profile::render(profile, &source_text)));
-    }
-    eprint(&report::program::render(&summary, &source_text));
+    let costs = summary.profile.as_ref().map(|it| format!("\n{}", report::profile::render(it, &source_text)));
+    let text = costs.unwrap_or_default() + &report::program::render(&summary, &source_text);
+    eprint(&text);
     args.write_report(Report::of(&summary))?;
-    args.html.write(|| report::page::of_program(source.name(), Some(&mut series), &summary.findings, &source_text))?;
+    args.html.write(&text, |text| {
+        let replays = replay::of_program(&mut series, &summary.findings, &source_text)?;
+        Ok(page::of_program(source.name(), &summary.findings, &source_text, &replays, text))
+    })?;
     Ok(match (summary.is_at_fault(), summary.is_undecided()) {
         (true, _) => Exit::Fault,
         (false, true) => Exit::NoVerdict,

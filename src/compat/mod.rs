@@ -3,3 +3,5 @@
 //! A released struct with public fields cannot get a new field, and a released enum cannot get a new variant. The type
 //! that grows lives in its own module. The released one moves here, is made from the new one, and is exported again from
 //! its released path with `pub use crate::compat::…`. That line is the only use of this module: new code never calls it.
+
+pub mod player;

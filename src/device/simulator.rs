@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Buffer, Call, Device, Step, Workload};
-use crate::analysis::{self, Action, Analysis, Profile, Recording, Trace, TraceFilter};
+use crate::analysis::{self, Action, Analysis, History, Profile, Recording, TraceFilter};
 use crate::finding::{Diagnosis, Element, Finding, Kind, Location};
 use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program};
@@ -15,7 +15,7 @@ pub(crate) struct Simulation {
     pub results: Option<Vec<Vec<u8>>>,
     pub findings: Vec<Finding>,
     pub profile: Option<Profile>,
-    pub trace: Option<Trace>,
+    pub history: Option<History>,
     /// What the kernels printed.
     pub printed: Vec<u8>,
 }
@@ -35,7 +35,7 @@ pub(crate) fn simulate(
         let addresses = finding.element.iter().map(|element| element.address).collect();
         let trace = Some(TraceFilter { addresses, max_events: 1 << 16, ..TraceFilter::default() });
         let again = run_once(program, workload, contents, seed, limits, Recording { profile: false, trace });
-        let mut events = again.trace.into_iter().flat_map(|trace| trace.events);
+        let mut events = again.history.into_iter().flat_map(|history| history.trace.events);
         if let Some(store) = events.find(|event| matches!(event.action, Action::Write | Action::Atomic)) {
             let label = "this writes to it".into();
             finding.locations.push(Location { file: store.file, line: store.line, column: 0, label });
@@ -90,8 +90,8 @@ fn run_once(
     let mut diagnoses = device.analysis.diagnoses().clone();
     diagnoses.merge(late.into_iter().map(|new| Diagnosis { seed: Some(seed), ..new }));
     let findings = diagnoses.findings();
-    let (profile, trace) = (device.analysis.profile(), device.analysis.trace().cloned());
-    Simulation { results, findings, profile, trace, printed: device.gpu.take_output() }
+    let (profile, history) = (device.analysis.profile(), device.analysis.history());
+    Simulation { results, findings, profile, history, printed: device.gpu.take_output() }
 }
 
 struct Simulator {

@@ -23,7 +23,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use series::{Change, Series, Summary};
 
-use crate::analysis::{Profile, Recording, Trace};
+use crate::analysis::{History, Profile, Recording};
 use crate::finding::{Finding, Location};
 use crate::toolchain::{CompileError, Names, Options, Runtime, Source, Toolchain};
 use crate::{ptx, sim};
@@ -102,7 +102,7 @@ struct Outcome {
     /// Errors first.
     findings: Vec<Finding>,
     profile: Option<Profile>,
-    trace: Option<Trace>,
+    history: Option<History>,
 }
 
 /// A compiled program, ready to run any number of times.

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::input::Input;
 use super::{Ending, Error, Outcome, Program, Run, Streams};
-use crate::analysis::{Profile, Recording, Trace, TraceFilter};
+use crate::analysis::{History, Profile, Recording, Trace, TraceFilter};
 use crate::finding::{self, Finding, Kind};
 
 /// How much of each run's output is kept, to show where it differs. All of it is compared.
@@ -118,8 +118,13 @@ impl<'a> Series<'a> {
 
     /// Runs the program once more, showing nothing, for the events of a seed. Its host code runs again too.
     pub fn trace(&mut self, seed: u64, filter: TraceFilter) -> Result<Trace, Error> {
+        Ok(self.history(seed, filter)?.trace)
+    }
+
+    /// The same, with what the analysis knows about the events.
+    pub(crate) fn history(&mut self, seed: u64, filter: TraceFilter) -> Result<History, Error> {
         let run = Run { seed, recording: Recording { profile: false, trace: Some(filter) }, ..self.first.clone() };
-        Ok(self.once(&run, Stdio::null(), Stdio::null())?.trace.unwrap_or_default())
+        Ok(self.once(&run, Stdio::null(), Stdio::null())?.history.unwrap_or_default())
     }
 
     fn once(&mut self, run: &Run, stdout: Stdio, stderr: Stdio) -> Result<Outcome, Error> {

@@ -48,7 +48,7 @@ pub(super) fn serve(program: &Program, process: Process, gpu: Gpu, run: &Run) ->
         finding::merge(&mut findings, in_launch(found, launch, &mut lines));
     }
     findings.sort_by_key(|finding| !finding.is_error());
-    Ok(Outcome { ending, findings, profile: context.analysis.profile(), trace: context.analysis.trace().cloned() })
+    Ok(Outcome { ending, findings, profile: context.analysis.profile(), history: context.analysis.history() })
 }
 
 /// Keeps a finding about host code, pointing at the lines of its sites.

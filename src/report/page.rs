@@ -1,83 +1,54 @@
-//! The page that `--html` writes: the player and the findings, with every style and script inside it.
+//! The page that `--html` writes: the player, the findings and the terminal's report, with every style and script inside.
 
 use super::html::{self, escape};
-use super::player::{self, Error, Judged, Wishes, can_follow};
+use super::{player, printable};
 use crate::finding::Finding;
-use crate::lesson::{Kernel, Lesson, Stage, Verdict};
-#[cfg(unix)]
-use crate::program::Series;
-use crate::runner::{Options, Runner, StageResult};
+use crate::lesson::Lesson;
+use crate::replay::{Entry, Replay};
 
 const STYLES: [&str; 3] =
     [include_str!("html/page.css"), include_str!("html/shared.css"), include_str!("player/player.css")];
 const SCRIPT: &str = include_str!("player/player.js");
 
-const NUMBERING: &str = "Threads and blocks are counted in one row here, with x running fastest.";
-
-/// A kernel's result on the simulator, and the stage whose plan launched it.
-pub(crate) type Entry<'a> = (&'a Stage, &'a Kernel, &'a StageResult);
-
-/// The page for a lesson's stages or a learner's kernel. The player follows the first error that it can.
-pub(crate) fn of_kernels(lesson: &Lesson, options: &Options, entries: &[Entry<'_>]) -> Result<String, Error> {
-    let lead = entries.iter().enumerate().find_map(|(index, (.., result))| {
-        Some((index, &result.case_of(result.summary.findings.iter().find(|it| can_follow(it))?)?.case))
-    });
-    let mut body = match lead {
-        Some((first, case)) => kernels_player(lesson, options, case, &entries[first..])?,
-        None => with_player(None, ""),
-    };
-    for (_, kernel, result) in entries {
+/// The page for a lesson's stages or a learner's kernel. `report` is what the terminal shows of them.
+pub(crate) fn of_kernels(lesson: &Lesson, entries: &[Entry<'_>], replays: &[Replay], report: &str) -> String {
+    let mut findings = String::new();
+    for (_, kernel, result) in entries.iter().filter(|(.., result)| !result.summary.findings.is_empty()) {
         let source = |file: &str| (file == kernel.file()).then(|| kernel.text().to_owned());
-        let (verdict, findings) = (result.summary.verdict, &result.summary.findings);
-        body += &format!("<h2>{} {}</h2>\n", escape(&result.stage), html::verdict(verdict));
-        body += &diagnostics(findings, &source);
-        if findings.is_empty() && verdict != Verdict::Correct {
-            body += "<p>The fault is in what it computes. The report in the terminal sets that beside the CPU's.</p>\n";
-        }
+        findings += &format!("<h3>{} {}</h3>\n", escape(&result.stage), html::verdict(result.summary.verdict));
+        findings.extend(result.summary.findings.iter().map(|finding| html::finding(finding, &source)));
     }
-    Ok(page(&format!("{}: {}", lesson.name(), lesson.manifest().title), &body))
+    let verdict = if let [(.., result)] = entries { Some(html::verdict(result.summary.verdict)) } else { None };
+    let title = format!("{}: {}", lesson.name(), lesson.manifest().title);
+    page(&title, &verdict.unwrap_or_default(), &body(replays, &findings, report))
 }
 
-/// The page for a whole program, which is run again for the player. One that did not compile has no `series`.
-#[cfg(unix)]
+/// The page for a whole program.
 pub(crate) fn of_program(
     name: &str,
-    series: Option<&mut Series<'_>>,
     findings: &[Finding],
     source: &dyn Fn(&str) -> Option<String>,
-) -> Result<String, Error> {
-    let player = series.map(|series| player::of_program(series, findings, source)).transpose()?.flatten();
-    Ok(page(name, &format!("{}<h2>Findings</h2>\n{}", with_player(player, ""), diagnostics(findings, source))))
+    replays: &[Replay],
+    report: &str,
+) -> String {
+    let findings: String = findings.iter().map(|finding| html::finding(finding, source)).collect();
+    page(name, "", &body(replays, &findings, report))
 }
 
-fn kernels_player<'a>(lesson: &Lesson, options: &Options, case: &str, entries: &[Entry<'a>]) -> Result<String, Error> {
-    let runner = Runner::new(lesson, Options { case: Some(case.into()), ..options.clone() })?;
-    let judged = |&(stage, kernel, result): &Entry<'a>| {
-        let findings = &result.cases.iter().find(|it| it.case == case)?.summary.findings;
-        Some(Judged { name: &result.stage, stage, kernel, findings })
-    };
-    let kernels: Vec<_> = entries.iter().filter_map(judged).collect();
-    let player = player::of_kernels(&runner, &runner.problems()[0], &kernels, &Wishes::default())?;
-    Ok(with_player(player, &format!(", in the case <code>{}</code>", escape(case))))
-}
-
-fn with_player(player: Option<String>, place: &str) -> String {
-    match player {
-        Some(player) => format!("<p>The threads and the memory of the first error{place}. {NUMBERING}</p>\n{player}\n"),
-        None => {
-            "<p>There is nothing to step through, since no error shows in a read, a write or a barrier.</p>\n".into()
-        }
+fn body(replays: &[Replay], findings: &str, report: &str) -> String {
+    let report = escape(printable(report).trim_matches('\n')).into_owned();
+    let report = format!(r#"<pre class="listing report"><code tabindex="0">{report}</code></pre>"#);
+    let findings = if findings.is_empty() { String::new() } else { format!("<h2>Findings</h2>\n{findings}\n") };
+    match player::html(replays) {
+        Some(player) => format!("{player}\n{findings}<h2>The report in the terminal</h2>\n{report}\n"),
+        None => format!(
+            "{report}\n<p>There is nothing to step through, since no fault shows in a read, a write or a barrier.</p>\n{findings}"
+        ),
     }
 }
 
-fn diagnostics(findings: &[Finding], source: &dyn Fn(&str) -> Option<String>) -> String {
-    match findings {
-        [] => "<p>No findings.</p>\n".into(),
-        _ => findings.iter().map(|finding| html::finding(finding, source)).collect(),
-    }
-}
-
-fn page(title: &str, body: &str) -> String {
+/// `badge` stands beside the heading.
+fn page(title: &str, badge: &str, body: &str) -> String {
     let (title, styles) = (escape(title), STYLES.concat());
     format!(
         r#"<!DOCTYPE html>
@@ -88,7 +59,7 @@ fn page(title: &str, body: &str) -> String {
 <title>{title}</title>
 <style>{styles}</style>
 <main>
-<h1>{title}</h1>
+<h1>{title} {badge}</h1>
 {body}</main>
 <script>{SCRIPT}</script>
 </html>

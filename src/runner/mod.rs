@@ -19,7 +19,7 @@ pub use gpu::{GpuError, GpuRunner};
 pub use result::{Backend, CaseResult, Difference, Outcome, Previews, Report, StageResult, Summary};
 pub use timing::{Times, Timing};
 
-use crate::analysis::{Profile, Recording, Trace};
+use crate::analysis::{History, Profile, Recording, Trace};
 use crate::device::{Job, Simulation};
 use crate::finding::Finding;
 use crate::lesson::{Arrays, Case, Error, FIXED, Kernel, Lesson, PUBLIC_SEED, Problem, Stage, Unrolled, Venue};
@@ -134,6 +134,19 @@ impl<'a> Runner<'a> {
         seed: u64,
         recording: Recording,
     ) -> Result<Observation, Error> {
+        let (observation, history) = self.record(stage, kernel, problem, seed, recording)?;
+        Ok(Observation { trace: history.map(|history| history.trace), ..observation })
+    }
+
+    /// The same, with the run's whole history in place of its trace.
+    pub(crate) fn record(
+        &self,
+        stage: &Stage,
+        kernel: &Kernel,
+        problem: &Problem,
+        seed: u64,
+        recording: Recording,
+    ) -> Result<(Observation, Option<History>), Error> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let run = match Bound::new(kernel, &unrolled) {
             Ok(bound) => self.simulate(&bound, problem, seed, recording),
@@ -143,7 +156,7 @@ impl<'a> Runner<'a> {
         tally.add(Some(seed), run.results.as_deref(), Vec::new());
         let right = tally.finish().summary.wrong_runs == 0;
         let outputs = run.results.map(|results| self.lesson.outputs(&unrolled, &results));
-        Ok(Observation { outputs, right, findings: run.findings, profile: run.profile, trace: run.trace })
+        Ok((Observation { outputs, right, findings: run.findings, profile: run.profile, trace: None }, run.history))
     }
 
     fn runs_of(&self, problem: &Problem) -> u32 {

@@ -153,6 +153,8 @@ pub(crate) struct Fault {
 pub(crate) enum Trouble {
     OutOfBounds {
         address: u64,
+        /// The bits that it would have stored first, or 0 if it is no store.
+        stored: u64,
     },
     /// Null, host, freed, in the wrong space, or not writable.
     InvalidAddress {

@@ -63,7 +63,7 @@ impl Reports {
             })
         };
         if let Some(recorder) = &mut recorder {
-            pairs().for_each(|(address, witnesses)| recorder.race(scene, address, witnesses, hazard));
+            pairs().for_each(|(address, witnesses)| recorder.race(scene, address, witnesses));
         }
         let Some((address, witnesses)) = pairs().next() else { return };
         let example = || {
@@ -119,7 +119,7 @@ fn access(scene: &Scene<'_>, who: Witness, address: u64, recorder: Option<&Recor
         Strength::Atomic(_) => finding::Strength::Atomic,
     };
     let event = recorder.and_then(|recorder| recorder.latest(scene, who, address));
-    let touch = recorder.zip(event).and_then(|(recorder, event)| recorder.trace.events[event].touch.as_ref());
+    let touch = recorder.zip(event).and_then(|(recorder, event)| recorder.trace().events[event].touch.as_ref());
     let value = touch.map(|touch| touch.after);
     Access { site: naming::site(scene, who), operation: op.operation(), strength, event, value }
 }

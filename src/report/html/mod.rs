@@ -2,10 +2,11 @@
 
 mod highlight;
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 pub use highlight::{Language, highlight};
 pub use html_escape::encode_quoted_attribute as escape;
+use serde::Serialize;
 
 use super::diagnostic;
 use crate::finding::Finding;
@@ -76,14 +77,34 @@ fn unwrapped(diagnostic: &str) -> Vec<String> {
     lines
 }
 
+/// How good something is. Its name is a class in `shared.css`.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Tone {
+    Good,
+    Doubtful,
+    Bad,
+}
+
+impl Tone {
+    pub(super) fn of(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Correct => Self::Good,
+            Verdict::Slow | Verdict::Lucky | Verdict::Undecided => Self::Doubtful,
+            _ => Self::Bad,
+        }
+    }
+}
+
+impl fmt::Display for Tone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// A verdict, in its colour.
 pub fn verdict(verdict: Verdict) -> String {
-    let tone = match verdict {
-        Verdict::Correct => "good",
-        Verdict::Slow | Verdict::Lucky | Verdict::Undecided => "doubtful",
-        _ => "bad",
-    };
-    format!(r#"<span class="verdict {tone}">{verdict}</span>"#)
+    format!(r#"<span class="verdict {}">{verdict}</span>"#, Tone::of(verdict))
 }
 
 /// A manifest's plain text, in which only backticks mean anything.

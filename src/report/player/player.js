@@ -5,11 +5,14 @@
  * @typedef {{row: number, action: string, cell: number | null, value: string}} Move
  * @typedef {{tone: string, title: string, text: string, moves: [number, number][],
  *   undone: [number, number][]}} Note
- * @typedef {{file: string, line: number, launch: number | null, moves: Move[], text: string, note: Note | null,
+ * @typedef {{file: string, line: number, edge: string | null, moves: Move[], text: string, note: Note | null,
  *   values: string[]}} Step
- * @typedef {{seed: string, outcome: string, tone: string, start: string[], opening: string, steps: Step[],
- *   key: number | null, ending: string}} Scene
- * @typedef {{name: string, threads: Label[], cells: Label[], scenes: Scene[]}} Version
+ * @typedef {{text: string, tone: string}} Badge
+ * @typedef {{seed: string, outcome: Badge, start: string[], opening: string, steps: Step[], key: number | null,
+ *   ending: string}} Schedule
+ * @typedef {{name: string, verdict: Badge | null, case: string | null, rows: Label[], cells: Label[],
+ *   schedules: Schedule[]}} Version
+ * @typedef {{choice: string, versions: Version[]}} Script
  */
 
 (() => {
@@ -29,6 +32,9 @@
 
   /** @param {string} text */
   const prose = (text) => text.split("`").map((part, index) => (index % 2 ? make("code", "", part) : part));
+
+  /** @param {Badge} badge */
+  const badge = ({ text, tone }) => make("span", `verdict ${tone}`, text);
 
   /**
    * @param {string} className
@@ -74,7 +80,7 @@
     slider = make("input", "");
     back = button("back", () => this.show(this.done - 1), "← Back");
     forward = button("forward", () => this.show(this.done + 1), "Step →");
-    jump = button("jump", () => this.show((this.scene.key ?? -1) + 1), "Go to the fault");
+    jump = button("jump", () => this.show((this.schedule.key ?? -1) + 1), "Go to the fault");
     /** How many steps have happened. */
     done = 0;
     /** @type {{heading: HTMLElement, cells: HTMLElement[], moves: HTMLElement[]}[]} */
@@ -82,16 +88,16 @@
 
     /**
      * @param {HTMLElement} root
-     * @param {Version[]} script
+     * @param {Script} script
      */
     constructor(root, script) {
       this.script = script;
       this.sources = [...root.querySelectorAll(".sources")];
-      this.version = script[0];
-      this.scene = this.version.scenes[0];
+      this.version = script.versions[0];
+      this.schedule = this.version.schedules[0];
 
-      const names = script.map((version) => [version.name]);
-      offer(this.versions, "Kernel", names, (index) => this.chooseVersion(index));
+      const names = script.versions.map((it) => (it.verdict ? [`${it.name} `, badge(it.verdict)] : [it.name]));
+      offer(this.versions, script.choice, names, (index) => this.chooseVersion(index));
       this.versions.hidden = names.length < 2;
       Object.assign(this.slider, { type: "range", ariaLabel: "Step" });
       this.slider.addEventListener("input", () => this.show(this.slider.valueAsNumber));
@@ -118,34 +124,38 @@
 
     /** @param {number} index */
     chooseVersion(index) {
-      this.version = this.script[index];
+      this.version = this.script.versions[index];
       press(this.versions, index);
       for (const [at, source] of this.sources.entries()) source.toggleAttribute("hidden", at !== index);
-      const { scenes } = this.version;
-      const labels = scenes.map((it) => [`seed ${it.seed} `, make("span", `verdict ${it.tone}`, it.outcome)]);
-      offer(this.schedules, "Schedule", labels, (at) => this.chooseScene(at));
-      const sameSeed = scenes.findIndex((scene) => scene.seed === this.scene.seed);
-      this.chooseScene(Math.max(sameSeed, 0));
+      const { schedules } = this.version;
+      const labels = schedules.map((it) => [`seed ${it.seed} `, badge(it.outcome)]);
+      offer(this.schedules, "Schedule", labels, (at) => this.chooseSchedule(at));
+      if (this.version.case) this.schedules.append(make("span", "case", ...prose(`in case \`${this.version.case}\``)));
+      // A version that has a fault opens on a schedule that shows it. Where it can, it keeps the seed.
+      const faulty = schedules.filter((schedule) => schedule.key !== null);
+      const offered = faulty.length ? faulty : schedules;
+      this.chooseSchedule(schedules.indexOf(offered.find((it) => it.seed === this.schedule.seed) ?? offered[0]));
     }
 
     /** @param {number} index */
-    chooseScene(index) {
-      const finished = this.done > 0 && this.done === this.scene.steps.length;
-      this.scene = this.version.scenes[index];
+    chooseSchedule(index) {
+      const finished = this.done > 0 && this.done === this.schedule.steps.length;
+      this.schedule = this.version.schedules[index];
       press(this.schedules, index);
-      this.slider.max = String(this.scene.steps.length);
-      this.jump.hidden = this.scene.key === null;
+      this.slider.max = String(this.schedule.steps.length);
+      this.jump.hidden = this.schedule.key === null;
       this.drawTimeline();
       this.show(finished ? Infinity : 0);
     }
 
     drawTimeline() {
-      const { threads } = this.version;
       const top = make("tr", "", make("td", "who", make("small", "", "time →")));
-      const rows = threads.map((it) => make("tr", "", make("th", "who", it.name, make("small", "", it.detail))));
-      this.columns = this.scene.steps.map((step, index) => {
-        const edge = step.launch === null ? "" : "new-launch";
-        const heading = make("th", edge, step.launch === null ? "" : `launch ${step.launch}, `, `line ${step.line}`);
+      const rows = this.version.rows.map((it) =>
+        make("tr", "", make("th", "who", it.name, make("small", "", it.detail))),
+      );
+      this.columns = this.schedule.steps.map((step, index) => {
+        const edge = step.edge === null ? "" : "edge";
+        const heading = make("th", edge, step.edge === null ? "" : `${step.edge}, `, `line ${step.line}`);
         const cells = rows.map((row) => row.appendChild(make("td", edge)));
         const moves = step.moves.map((move) => cells[move.row].appendChild(this.drawMove(move)));
         top.append(heading);
@@ -164,7 +174,7 @@
 
     /** @param {number} wanted how many steps should have happened */
     show(wanted) {
-      const { steps } = this.scene;
+      const { steps } = this.schedule;
       this.done = Math.max(0, Math.min(wanted, steps.length));
       const step = this.done > 0 ? steps[this.done - 1] : undefined;
       this.slider.value = String(this.done);
@@ -179,7 +189,7 @@
 
     /** @param {Step | undefined} step */
     showMemory(step) {
-      const values = step?.values ?? this.scene.start;
+      const values = step?.values ?? this.schedule.start;
       const boxes = this.version.cells.map((cell, index) => {
         const action = step?.moves.find((move) => move.cell === index)?.action ?? "";
         const value = make("b", "", values[index]);
@@ -194,12 +204,12 @@
         for (const cell of [column.heading, ...column.cells]) cell.dataset.time = time;
         for (const move of column.moves) move.classList.remove("blamed", "undone", "bad", "doubtful");
       }
-      for (const [index, { note }] of this.scene.steps.slice(0, this.done).entries()) {
+      for (const [index, { note }] of this.schedule.steps.slice(0, this.done).entries()) {
         if (!note) continue;
         const moves = note.moves.map(([step, place]) => this.columns[step].moves[place]);
         for (const [step, place] of note.undone) this.columns[step].moves[place].classList.add("undone");
         const current = index === this.done - 1;
-        const blamed = current ? moves : moves.slice(0, Number(index === this.scene.key));
+        const blamed = current || index === this.schedule.key ? moves : [];
         for (const move of blamed) move.classList.add("blamed", note.tone);
       }
       const now = this.columns[this.done - 1]?.heading;
@@ -210,7 +220,7 @@
 
     /** @param {Step | undefined} step */
     showStory(step) {
-      const { steps, opening, ending } = this.scene;
+      const { steps, opening, ending } = this.schedule;
       const lead = make("b", "", step ? `Step ${this.done} of ${steps.length}. ` : "Before the first step. ");
       const parts = [make("p", "", lead, ...prose(step?.text ?? opening))];
       if (step?.note) {

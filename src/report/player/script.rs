@@ -5,10 +5,29 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Serialize, Serializer};
 
 use crate::analysis::Action;
-use crate::report::html::{self, Language, Line};
+use crate::report::html::{self, Language, Line, Tone};
 
 /// How many lines are shown on each side of one that the player visits.
 const CONTEXT: usize = 3;
+
+#[derive(Serialize)]
+pub(super) struct Script {
+    /// What the reader chooses between, if there are several versions.
+    pub choice: &'static str,
+    pub versions: Vec<Version>,
+}
+
+/// One kernel, or one error.
+#[derive(Serialize)]
+pub(super) struct Version {
+    pub name: String,
+    pub verdict: Option<Badge>,
+    pub case: Option<String>,
+    pub rows: Vec<Label>,
+    /// The boxes.
+    pub cells: Vec<Label>,
+    pub schedules: Vec<Schedule>,
+}
 
 #[derive(Serialize)]
 pub(super) struct Label {
@@ -16,24 +35,18 @@ pub(super) struct Label {
     pub detail: String,
 }
 
-/// One kernel.
+/// A few words in a colour.
 #[derive(Serialize)]
-pub(super) struct Version {
-    pub name: String,
-    /// The rows.
-    pub threads: Vec<Label>,
-    /// The boxes.
-    pub cells: Vec<Label>,
-    pub scenes: Vec<Scene>,
+pub(super) struct Badge {
+    pub text: String,
+    pub tone: Tone,
 }
 
-/// One schedule.
 #[derive(Serialize)]
-pub(super) struct Scene {
+pub(super) struct Schedule {
     #[serde(serialize_with = "as_text")]
     pub seed: u64,
-    pub outcome: &'static str,
-    pub tone: Tone,
+    pub outcome: Badge,
     /// What the boxes hold before the first step.
     pub start: Vec<String>,
     pub opening: String,
@@ -43,21 +56,13 @@ pub(super) struct Scene {
     pub ending: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Tone {
-    Good,
-    Doubtful,
-    Bad,
-}
-
-/// One instruction of one warp, or one barrier.
+/// One column.
 #[derive(Serialize)]
 pub(super) struct Step {
     pub file: String,
     pub line: u32,
-    /// Its launch, counted from 1, if that is not the launch of the step before.
-    pub launch: Option<u32>,
+    /// What parts it from the step before: a new launch, or steps that are left out.
+    pub edge: Option<String>,
     pub moves: Vec<Move>,
     pub text: String,
     pub note: Option<Note>,
@@ -65,11 +70,12 @@ pub(super) struct Step {
     pub values: Vec<String>,
 }
 
-/// One thread's part in a step.
+/// One row's part in a step.
 #[derive(Serialize)]
 pub(super) struct Move {
     pub row: usize,
-    pub action: Action,
+    /// Its style, and without any hyphen, its name.
+    pub action: &'static str,
     pub cell: Option<usize>,
     pub value: String,
 }
@@ -80,7 +86,7 @@ pub(super) struct Note {
     pub tone: Tone,
     pub title: &'static str,
     pub text: String,
-    /// The move at fault, and the one that it collides with if that is in view: each as its step and its place there.
+    /// The move at fault, and then those that it collides with: each as its step and its place there.
     pub moves: Vec<(usize, usize)>,
     /// The writes that this step wipes out, likewise.
     pub undone: Vec<(usize, usize)>,
@@ -91,42 +97,47 @@ fn as_text<S: Serializer>(seed: &u64, serializer: S) -> Result<S::Ok, S::Error> 
     serializer.collect_str(seed)
 }
 
-impl Scene {
-    /// Who does what when, without the values.
-    pub fn order(&self) -> impl Iterator<Item = (usize, usize, Action, Option<usize>)> {
-        let steps = self.steps.iter().enumerate();
-        steps.flat_map(|(index, step)| step.moves.iter().map(move |it| (index, it.row, it.action, it.cell)))
+impl Move {
+    pub fn of(row: usize, action: Action, cell: Option<usize>, value: String) -> Self {
+        let action = match action {
+            Action::Read => "read",
+            Action::Write => "write",
+            Action::Atomic => "atomic",
+            Action::Barrier => "barrier",
+            Action::SyncWarp => "sync-warp",
+            Action::Fence => "fence",
+        };
+        Self { row, action, cell, value }
     }
 
-    /// What goes wrong at the key step.
-    pub fn fault(&self) -> Option<&Note> {
-        self.steps[self.key?].note.as_ref()
-    }
-
-    pub fn last_values(&self) -> &[String] {
-        self.steps.last().map_or(&self.start, |step| &step.values)
+    /// A thread that is missing at a barrier.
+    pub fn absent(row: usize) -> Self {
+        Self { row, action: "exited", cell: None, value: String::new() }
     }
 }
 
-/// The element that `player.js` brings to life. `listings` has each version's source.
-pub(super) fn html(versions: &[Version], listings: impl Iterator<Item = String>) -> String {
-    // Inside a script element only `<` can end the text early.
-    let json = serde_json::to_string(versions).unwrap_or_default().replace('<', "\\u003c");
-    let listings: String = listings.map(|it| format!(r#"<div class="sources">{it}</div>"#)).collect();
-    let script = format!(r#"<script type="application/json">{json}</script>"#);
-    format!(r#"<div class="player">{script}<noscript>The player needs JavaScript.</noscript>{listings}</div>"#)
+impl Script {
+    /// The element that `player.js` brings to life. `sources` has the text of each version's files.
+    pub fn html<'a>(&self, sources: impl Iterator<Item = &'a BTreeMap<String, String>>) -> String {
+        // Inside a script element only `<` can end the text early.
+        let json = serde_json::to_string(self).unwrap_or_default().replace('<', "\\u003c");
+        let listing = |(version, sources)| format!(r#"<div class="sources">{}</div>"#, listings(version, sources));
+        let listings: String = self.versions.iter().zip(sources).map(listing).collect();
+        let script = format!(r#"<script type="application/json">{json}</script>"#);
+        format!(r#"<div class="player">{script}<noscript>The player needs JavaScript.</noscript>{listings}</div>"#)
+    }
 }
 
 /// The lines that a version's steps visit, with a few around each.
-pub(super) fn sources(version: &Version, source: &dyn Fn(&str) -> Option<String>) -> String {
+fn listings(version: &Version, sources: &BTreeMap<String, String>) -> String {
     let mut visited = BTreeMap::<&str, BTreeSet<usize>>::new();
-    for step in version.scenes.iter().flat_map(|scene| &scene.steps) {
+    for step in version.schedules.iter().flat_map(|schedule| &schedule.steps) {
         visited.entry(&step.file).or_default().insert(step.line as usize);
     }
     let listing = |(file, visited): (&str, BTreeSet<usize>)| {
         let near = |number: usize| visited.range(number.saturating_sub(CONTEXT)..=number + CONTEXT).next().is_some();
         let mut lines = Vec::new();
-        for (number, html) in (1..).zip(html::highlight(&source(file)?, Language::Cuda)).filter(|line| near(line.0)) {
+        for (number, html) in (1..).zip(html::highlight(sources.get(file)?, Language::Cuda)).filter(|it| near(it.0)) {
             lines.extend((!lines.is_empty() && !near(number - 1)).then(Line::gap));
             lines.push(Line { margin: number.to_string(), html, class: "" });
         }

@@ -1,161 +1,168 @@
-//! Everything that the player says. Backticks mark code.
+//! Everything that the player says about threads. Backticks mark code.
 
-use super::cast::{Cast, array_of, writes};
-use super::faults::{Fault, Mark};
-use super::pairs::WARP;
-use super::script::Label;
-use crate::analysis::{Action, Event, Touch};
-use crate::finding::{Finding, Kind, Thread};
-use crate::lesson::Number;
+use crate::analysis::Action;
+use crate::finding::Thread;
+use crate::replay::{Answer, Cell, Fault, Mark, Move, Outcome, Replay, Schedule, Step, Value};
 use crate::report::table::counted;
 
-/// What a box shows until somebody writes it.
-pub(super) const UNWRITTEN: &str = "?";
-
 pub(super) struct Words<'a> {
-    pub cast: &'a Cast,
-    pub findings: &'a [Finding],
-}
-
-pub(super) fn rows(threads: &[Thread]) -> Vec<Label> {
-    let label = |it: &Thread| Label {
-        name: format!("thread {}", it.thread),
-        detail: format!("block {}, warp {}", it.block, it.thread / WARP),
-    };
-    threads.iter().map(label).collect()
+    pub replay: &'a Replay,
 }
 
 impl Words<'_> {
-    pub fn before(&self, touch: &Touch) -> String {
-        if touch.defined { self.value(touch, touch.before) } else { UNWRITTEN.into() }
+    /// What the boxes show.
+    pub fn values(&self, values: &[Value]) -> Vec<String> {
+        self.replay.cells.iter().zip(values).map(|(cell, &value)| spell(cell, value)).collect()
     }
 
-    pub fn after(&self, event: &Event, touch: &Touch) -> String {
-        if writes(event) { self.value(touch, touch.after) } else { self.before(touch) }
-    }
-
-    /// The values of an event, for its place in the grid.
-    pub fn brief(&self, event: &Event) -> String {
-        match &event.touch {
-            Some(touch) if event.action == Action::Atomic => {
-                format!("{} → {}", self.before(touch), self.after(event, touch))
+    /// The values of a move, for its place in the grid.
+    pub fn brief(&self, it: &Move) -> String {
+        match self.cell(it) {
+            Some(cell) if it.action == Action::Atomic => {
+                format!("{} → {}", spell(cell, it.before), spell(cell, it.after))
             }
-            Some(touch) => self.after(event, touch),
+            Some(cell) => spell(cell, it.after),
             None => String::new(),
         }
     }
 
-    pub fn changed_unseen(&self, touch: &Touch) -> String {
-        format!("Meanwhile, out of view, `{}` has become {}. ", touch.element.name, self.before(touch))
-    }
-
-    pub fn step(&self, events: &[Event]) -> String {
-        let alike = events.chunk_by(|a, b| a.thread != b.thread && self.deed(a, "") == self.deed(b, ""));
-        let clause = |group: &[Event]| {
-            let mut threads: Vec<_> = group.iter().map(|event| event.thread).collect();
+    /// What happens in a step, and what has happened since the one `before` it.
+    pub fn step(&self, step: &Step, before: Option<&Step>, start: &[Value]) -> String {
+        let mut text = match step.skipped {
+            count @ 1.. if before.is_some() => format!("We pass over {}. ", counted(count as u64, "step")),
+            _ => String::new(),
+        };
+        for (index, (cell, &held)) in self.replay.cells.iter().zip(before.map_or(start, |it| &it.values)).enumerate() {
+            let first = step.moves.iter().find(|it| it.cell == Some(index));
+            if let Some(first) = first.filter(|first| first.before != held && !cell.outside) {
+                text += &format!("Meanwhile, out of view, `{}` has become {}. ", cell.name, spell(cell, first.before));
+            }
+        }
+        let alike = step.moves.chunk_by(|a, b| a.thread != b.thread && self.deed(a, "") == self.deed(b, ""));
+        let clause = |group: &[Move]| {
+            let mut threads: Vec<_> = group.iter().map(|it| it.thread).collect();
             threads.sort();
             format!("{} {}", self.who(&threads), self.deed(&group[0], if group.len() == 1 { "s" } else { "" }))
         };
         let clauses = alike.map(clause).collect::<Vec<_>>().join("; ");
-        let together = events[0].touch.is_some() && events.iter().any(|event| event.thread != events[0].thread);
-        if together { format!("In one instruction of their warp, {clauses}.") } else { capital(&clauses) + "." }
+        let first = &step.moves[0];
+        let together = first.cell.is_some() && step.moves.iter().any(|it| it.thread != first.thread);
+        text + &if together { format!("In one instruction of their warp, {clauses}.") } else { capital(&clauses) + "." }
     }
 
-    /// A mark's title and explanation.
-    pub fn fault(&self, mark: &Mark, events: &[Event]) -> (&'static str, String) {
-        let (event, other) = (&events[mark.at], mark.other.map(|other| &events[other]));
-        if let Fault::Reported(index) = mark.fault {
-            let finding = &self.findings[index];
-            return (title(finding.kind), capital(&finding.message) + ".");
-        }
-        let Some(touch) = &event.touch else { return (title(Kind::DataRace), String::new()) };
-        let (me, them) =
-            (self.who(&[event.thread]), other.map_or("another thread".into(), |it| self.who(&[it.thread])));
-        let (cell, found, left) = (&touch.element.name, self.before(touch), self.after(event, touch));
+    /// What is wrong with a move.
+    pub fn mark(&self, mark: &Mark, schedule: &Schedule) -> String {
+        let (at, other) = (&mark.at, mark.others.first());
+        let (me, them) = (self.who(&[at.thread]), other.map_or(String::new(), |it| self.who(&[it.thread])));
         let theirs = other.map_or(String::new(), |it| format!("the {} by {them} on line {}", noun(it), it.line));
-        let (title, text) = match mark.fault {
-            Fault::LostUpdate(read) => (
-                "update lost",
-                format!(
-                    "{me} read `{cell}` when it held {}. Since then {them} has made it {found}, and {me} writes its \
-                     {left} as if that had never happened.",
-                    self.value(touch, read)
-                ),
+        let name = self.cell(at).map_or("", |cell| &cell.name);
+        let value = |value| self.cell(at).map_or(String::new(), |cell| spell(cell, value));
+        let (found, left) = (value(at.before), value(at.after));
+        capital(&match mark.fault {
+            Fault::Reported(_, ref message) => match mark.absent[..] {
+                [] => format!("{message}."),
+                [one] => format!("{message}. {} has left the kernel.", capital(&self.who(&[one]))),
+                _ => format!("{message}. {} have left the kernel.", capital(&self.who(&mark.absent))),
+            },
+            Fault::WrongOutput => {
+                let answer = schedule.answers.iter().find(|answer| Some(answer.cell) == at.cell);
+                let wanted = answer.map_or(String::new(), |answer| format!(", and the CPU has {}", answer.wanted));
+                format!("this is the last write to `{name}`. It leaves {left}{wanted}.")
+            }
+            Fault::LostUpdate { read, seen } => format!(
+                "{me} read `{name}` when it held {}. Since then {} has made it {found}, and {me} writes its {left} as if \
+                 that had never happened.",
+                value(Value::Bits(read)),
+                if seen { &them } else { "another thread" },
             ),
-            Fault::Early(right) => (
-                "read too early",
+            Fault::Early(right) => {
                 format!(
                     "a run that goes right reads {} here, but {theirs} is still to come.",
-                    self.value(touch, right)
-                ),
-            ),
-            Fault::Late(right) => (
-                "read too late",
-                format!("a run that goes right reads {} here, but {theirs} has replaced it.", self.value(touch, right)),
-            ),
-            Fault::Overwrites => (
-                "overwritten",
+                    value(Value::Bits(right))
+                )
+            }
+            Fault::Late(right) => {
+                format!("a run that goes right reads {} here, but {theirs} has replaced it.", value(Value::Bits(right)))
+            }
+            Fault::Overwrites => {
                 format!(
                     "{me} replaces the {found} that {them} wrote. Nothing orders their writes, and the last one stays."
-                ),
-            ),
-            Fault::Unordered | Fault::Reported(_) => (
-                title(Kind::DataRace),
-                format!(
-                    "nothing orders this {} by {me} after {theirs}. On a GPU it may take effect first.",
-                    noun(event)
-                ),
-            ),
-        };
-        (title, capital(&text))
+                )
+            }
+            Fault::Unordered => {
+                format!("nothing orders this {} by {me} after {theirs}. On a GPU it may take effect first.", noun(at))
+            }
+        })
     }
 
-    pub fn opening(seed: u64, steps_before: usize, empty: bool) -> String {
-        let schedule = match seed {
+    pub fn opening(&self, schedule: &Schedule) -> String {
+        let mut text = match schedule.seed {
             0 => "Seed 0 runs the lanes of a warp in step, as hardware usually does.".into(),
-            _ => format!("Seed {seed} is another order of the same threads that CUDA allows."),
+            seed => format!("Seed {seed} is another order of the same threads that CUDA allows."),
         };
-        match steps_before {
-            _ if empty => format!("{schedule} These threads touch none of these cells in it."),
-            0 => schedule,
-            count => format!("{schedule} We join it after {}.", counted(count as u64, "step")),
+        for cell in self.replay.cells.iter().filter(|cell| cell.bytes == 0) {
+            text += &format!(" No thread writes `{}`.", cell.name);
         }
+        if let Some(count @ 1..) = schedule.steps.first().map(|first| first.skipped) {
+            return format!("{text} We join it after {}.", counted(count as u64, "step"));
+        }
+        let moves = || schedule.steps.iter().flat_map(|step| &step.moves);
+        let idle =
+            self.replay.threads.iter().filter(|&&it| !schedule.goes_on && moves().all(|moved| moved.thread != it));
+        for threads in idle.copied().collect::<Vec<_>>().chunk_by(|a, b| a.block == b.block) {
+            let verb = if threads.len() == 1 { "touches" } else { "touch" };
+            text += &format!(" {} {verb} none of these cells.", capital(&self.who(threads)));
+        }
+        text
     }
 
-    pub fn ending(cut_short: bool, answers: &[(&str, Number, Number)], right: Option<bool>) -> String {
-        let answer = |(name, given, wanted): &(&str, Number, Number)| match given == wanted {
-            true => format!("`{name}` ends as {given}, as on the CPU."),
-            false => format!("`{name}` ends as {given}, and the CPU has {wanted}."),
+    pub fn ending(&self, schedule: &Schedule) -> String {
+        let answers = &schedule.answers;
+        let answer = |Answer { cell, given, wanted }: &Answer| match (&self.replay.cells[*cell].name, given == wanted) {
+            (name, true) => format!("`{name}` ends as {given}, as on the CPU."),
+            (name, false) => format!("`{name}` ends as {given}, and the CPU has {wanted}."),
         };
-        let run = right.map(|right| match right {
+        let run = schedule.right.map(|right| match right {
+            true if schedule.outcome == Outcome::Varies => {
+                "The run's output is near enough, but other seeds give others."
+            }
             true => "The run's output is right.",
-            false if !answers.is_empty() && answers.iter().all(|it| it.1 == it.2) => "Other elements are wrong.",
+            false if !answers.is_empty() && answers.iter().all(|it| it.given == it.wanted) => {
+                "Other elements are wrong."
+            }
             false => "The run's output is wrong.",
         });
-        let cut = cut_short.then(|| "The threads go on from here.".to_owned());
+        let cut = schedule.goes_on.then(|| "The threads go on from here.".to_owned());
         cut.into_iter().chain(answers.iter().map(answer)).chain(run.map(Into::into)).collect::<Vec<_>>().join(" ")
     }
 
+    fn cell(&self, it: &Move) -> Option<&Cell> {
+        it.cell.map(|cell| &self.replay.cells[cell])
+    }
+
     /// What a thread does. `s` is the ending of the verb.
-    fn deed(&self, event: &Event, s: &str) -> String {
-        let Some(touch) = &event.touch else {
-            return match event.action {
+    fn deed(&self, it: &Move, s: &str) -> String {
+        let Some(cell) = self.cell(it) else {
+            return match it.action {
                 Action::Fence => format!("execute{s} a memory fence"),
                 Action::SyncWarp => format!("leave{s} a `__syncwarp`"),
                 _ => format!("leave{s} the block's barrier"),
             };
         };
-        let (cell, before, after) = (&touch.element.name, self.before(touch), self.after(event, touch));
-        match event.action {
-            Action::Read if !touch.defined => format!("read{s} `{cell}`, which holds nothing defined"),
-            Action::Read => format!("read{s} {before} from `{cell}`"),
-            Action::Atomic if before == after => format!("leave{s} `{cell}` at {after}, atomically"),
-            Action::Atomic => format!("change{s} `{cell}` from {before} to {after}, atomically"),
-            _ => format!("write{s} {after} to `{cell}`"),
+        let (name, before, after) = (&cell.name, spell(cell, it.before), spell(cell, it.after));
+        match it.action {
+            Action::Write if cell.outside => format!("write{s} {after} to `{name}`, which is outside the array"),
+            Action::Read if cell.outside => format!("read{s} `{name}`, which is outside the array"),
+            _ if cell.outside => format!("update{s} `{name}`, which is outside the array"),
+            Action::Read if it.after == Value::Undefined => format!("read{s} `{name}`, which holds nothing defined"),
+            Action::Read => format!("read{s} {after} from `{name}`"),
+            Action::Atomic if before == after => format!("leave{s} `{name}` at {after}, atomically"),
+            Action::Atomic => format!("change{s} `{name}` from {before} to {after}, atomically"),
+            _ => format!("write{s} {after} to `{name}`"),
         }
     }
 
-    /// Threads of one block. The block is named only if the cast has several.
+    /// Threads of one block. The block is named only if the replay has several.
     fn who(&self, threads: &[Thread]) -> String {
         let numbers: Vec<_> = threads.iter().map(|it| it.thread.to_string()).collect();
         let listed = match &numbers[..] {
@@ -163,34 +170,23 @@ impl Words<'_> {
             _ => format!("thread {}", numbers.concat()),
         };
         let block = threads[0].block;
-        if self.cast.threads.iter().all(|it| it.block == block) { listed } else { format!("{listed} of block {block}") }
-    }
-
-    fn value(&self, touch: &Touch, bits: u64) -> String {
-        let float = touch.float || self.cast.float_arrays.contains(array_of(touch));
-        let number = match (touch.bytes, float) {
-            (4, true) => Number::Single(f32::from_bits(bits as u32)),
-            (8, true) => Number::Double(f64::from_bits(bits)),
-            (2, true) => return format!("{bits:#06x}"),
-            (4, false) => Number::Int((bits as i32).into()),
-            _ => Number::Int(bits as i64),
-        };
-        number.to_string()
+        if self.replay.threads.iter().all(|it| it.block == block) {
+            listed
+        } else {
+            format!("{listed} of block {block}")
+        }
     }
 }
 
-fn title(kind: Kind) -> &'static str {
-    match kind {
-        Kind::DataRace => "race",
-        Kind::OutOfBounds => "out of bounds",
-        Kind::Uninitialized => "never written",
-        Kind::BarrierDivergence => "barriers differ",
-        _ => "fault",
+fn spell(cell: &Cell, value: Value) -> String {
+    match value {
+        Value::Undefined => "?".into(),
+        Value::Bits(bits) => cell.spell(bits),
     }
 }
 
-fn noun(event: &Event) -> &'static str {
-    match event.action {
+fn noun(it: &Move) -> &'static str {
+    match it.action {
         Action::Read => "read",
         Action::Atomic => "atomic",
         _ => "write",

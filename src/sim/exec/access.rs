@@ -53,7 +53,9 @@ impl Turn<'_, '_> {
             let (inside, misaligned) = locate(&addresses, &window, memory.bytes().into(), &mut positions);
             let lanes = pending & inside;
             if !lanes.has(first) {
-                self.machine.fault(subwarp.witness_in(first), Trouble::OutOfBounds { address });
+                let stores = matches!(memory.effect, Effect::Store);
+                let stored = if stores { self.row(strand, op.src[1])[first] & memory.ty.mask() } else { 0 };
+                self.machine.fault(subwarp.witness_in(first), Trouble::OutOfBounds { address, stored });
                 dropped |= LaneMask::only(first);
                 pending -= dropped;
                 continue;

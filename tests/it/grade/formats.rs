@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Desk, good, items, kernel, racy, stage};
+use super::{Desk, good, items, kernel, mark, racy, stage};
 use crate::common::{assert_has, files_in, finish};
 
 /// A name that a spreadsheet, a browser, an XML parser and a terminal would each act on.

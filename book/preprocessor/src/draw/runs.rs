@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use warplings::analysis::Counters;
 use warplings::finding::Thread;
+use warplings::replay::{self, Selection, Subject};
 use warplings::report::html::{self, Language};
-use warplings::report::player::{self, Judged, Wishes};
+use warplings::report::player;
 use warplings::report::profile::COLUMNS;
 
 use super::parts::{self, code, figure, grouped, table};
@@ -55,24 +56,18 @@ pub fn player(directive: &mut Directive<'_>) -> Result<String> {
         let (block, thread) = text.split_once(':').unwrap_or(("0", text));
         Some(Thread { block: block.parse().ok()?, thread: thread.parse().ok()? })
     };
-    let wishes = Wishes {
-        skip: directive.number::<usize>("finding")?.unwrap_or(1).saturating_sub(1),
-        threads: directive.list("threads", thread)?,
-        cells: directive.list("cells", |name| Some(name.into()))?,
-        seeds: directive.list("seeds", |seed| seed.parse().ok())?,
-        harm: true,
-    };
-    let results = stages.iter().map(|staged| staged.case(Some(&case))).collect::<Result<Vec<_>>>()?;
-    let kernels: Vec<_> = (stages.iter().zip(&results))
-        .map(|(it, result)| Judged {
-            name: it.name(),
-            stage: it.stage,
-            kernel: &it.kernel,
-            findings: &result.summary.findings,
-        })
-        .collect();
-    let runner = stages[0].runner(&case, None)?;
-    let player = player::of_kernels(&runner, &runner.problems()[0], &kernels, &wishes)?;
+    let mut selection = Selection::default();
+    selection.skip = directive.number::<usize>("finding")?.unwrap_or(1).saturating_sub(1);
+    selection.threads = directive.list("threads", thread)?;
+    selection.cells = directive.list("cells", |name| Some(name.into()))?;
+    selection.seeds = directive.list("seeds", |seed| seed.parse().ok())?;
+    selection.search = true;
+    let (runner, results) =
+        (stages[0].runner(&case, None)?, stages.iter().map(Staged::result).collect::<Result<Vec<_>>>()?);
+    let subjects =
+        stages.iter().zip(&results).map(|(it, result)| Subject::of_stage(&runner, it.stage, &it.kernel, result, &case));
+    let mut subjects: Vec<_> = subjects.collect::<Option<_>>().context("that case does not run on the simulator")?;
+    let player = player::html(&replay::compare(&mut subjects, &selection)?);
     player.with_context(|| format!("in case `{case}`, stage `{}` has no such error with threads", stages[0].name()))
 }
 

@@ -1,5 +1,8 @@
 //! `--html`: what the page holds. The tests in `book/tests` drive it in a browser.
 
+mod lessons;
+mod programs;
+
 use std::fs;
 use std::process::Command;
 
@@ -19,26 +22,63 @@ fn page(command: &mut Command) -> (Ended, String) {
 /// The player's versions.
 fn script(page: &str) -> Value {
     let (_, rest) = page.split_once(r#"<script type="application/json">"#).expect("the page has a player");
-    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+    serde_json::from_str::<Value>(rest.split_once("</script>").unwrap().0).unwrap()["versions"].take()
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+/// The step that "Go to the fault" leads to.
+fn key_step(schedule: &Value) -> Option<&Value> {
+    Some(&schedule["steps"][schedule["key"].as_u64()? as usize])
+}
+
+/// The same in the first schedule of a version that has one.
+fn fault(version: &Value) -> &Value {
+    items(&version["schedules"]).iter().find_map(key_step).unwrap_or_else(|| panic!("no fault in {version}"))
+}
+
+/// The moves that are marked at a schedule's fault: each as its row, its action and its line.
+fn marked<'a>(version: &'a Value, schedule: &'a Value) -> Vec<(&'a Value, &'a str, u64)> {
+    let index = |value: &Value| value.as_u64().unwrap() as usize;
+    let mark = |place: &Value| {
+        let step = &schedule["steps"][index(&place[0])];
+        let it = &step["moves"][index(&place[1])];
+        (&version["rows"][index(&it["row"])], it["action"].as_str().unwrap(), step["line"].as_u64().unwrap())
+    };
+    key_step(schedule).map_or(Vec::new(), |step| items(&step["note"]["moves"]).iter().map(mark).collect())
+}
+
+/// Asserts that a page holds a terminal's whole text.
+#[track_caller]
+fn assert_repeats(page: &str, terminal: &str) {
+    let (page, said) =
+        (html_escape::decode_html_entities(page), terminal.lines().filter(|it| !it.starts_with("Wrote ")));
+    let said = said.collect::<Vec<_>>().join("\n");
+    assert!(!said.trim().is_empty() && page.contains(said.trim()), "the page lacks:\n{said}");
 }
 
 fn each(list: &Value, field: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    items(list).iter().map(|item| item[field].clone()).collect()
 }
 
 #[test]
-fn a_lesson_is_cut_down_to_its_race_and_only_the_buggy_stage_is_marked() {
+fn a_lesson_is_cut_down_to_its_race_and_the_fixed_stage_is_not_marked() {
     let (ended, page) = page(warplings().args(["lesson", "histogram", "--format", "json"]));
     assert_eq!((ended.code, &ended.json()["lesson"]), (0, &json!("histogram")));
     let versions = script(&page);
-    let (buggy, scene) = (&versions[0], &versions[0]["scenes"][0]);
-    assert_eq!(each(&buggy["threads"], "name"), json!(["thread 0", "thread 3"]));
+    let (buggy, schedule) = (&versions[0], &versions[0]["schedules"][0]);
+    assert_eq!(each(&buggy["rows"], "name"), json!(["thread 0", "thread 3"]));
     assert_eq!(each(&buggy["cells"], "name"), json!(["partial[1]"]));
-    assert_eq!(each(&scene["steps"], "values"), json!([["0"], ["0"], ["1"]]));
-    assert_eq!((&scene["seed"], &scene["outcome"], &scene["key"]), (&json!("0"), &json!("update lost"), &json!(2)));
-    for later in &versions.as_array().unwrap()[1..] {
-        assert!(each(&later["scenes"], "key").as_array().unwrap().iter().all(Value::is_null), "{}", later["name"]);
-    }
+    assert_eq!(each(&schedule["steps"], "values"), json!([["0"], ["0"], ["1"]]));
+    assert_eq!(
+        (&schedule["seed"], &schedule["outcome"]["text"], &schedule["key"]),
+        (&json!("0"), &json!("update lost"), &json!(2))
+    );
+    let fixed = items(&versions).iter().find(|version| version["name"] == "fixed").unwrap();
+    assert_eq!((&fixed["rows"], &fixed["cells"]), (&buggy["rows"], &buggy["cells"]));
+    assert!(items(&fixed["schedules"]).iter().all(|schedule| key_step(schedule).is_none()));
 }
 
 #[test]
@@ -76,9 +116,9 @@ fn a_program_is_traced_on_the_same_input_and_prints_once() {
     fs::write(&input, "2.5").unwrap();
     let (ended, page) = page(warplings().arg("run").arg(&file).stdin(fs::File::open(input).unwrap()));
     assert_eq!((ended.code, ended.stdout.as_str()), (1, "done\n"));
-    let scene = &script(&page)[0]["scenes"][0];
+    let schedule = &script(&page)[0]["schedules"][0];
     assert_eq!(
-        (&scene["outcome"], each(&scene["steps"], "values")),
+        (&schedule["outcome"]["text"], each(&schedule["steps"], "values")),
         (&json!("update lost"), json!([["0.0"], ["2.5"]]))
     );
 }
@@ -86,7 +126,7 @@ fn a_program_is_traced_on_the_same_input_and_prints_once() {
 #[test]
 fn an_overrun_is_shown_and_a_right_kernel_has_no_player() {
     let (_, overrun) = page(warplings().args(["lesson", "guard", "--stage", "buggy"]));
-    assert!(overrun.contains(r#""outcome":"out of bounds""#));
+    assert!(overrun.contains(r#""text":"out of bounds""#));
     let (_, right) = page(warplings().args(["lesson", "guard", "--stage", "fixed"]));
     assert!(right.contains("nothing to step through") && !right.contains(r#"<div class="player">"#));
 }
@@ -95,7 +135,7 @@ fn an_overrun_is_shown_and_a_right_kernel_has_no_player() {
 fn an_unwritten_cell_is_shown_with_the_thread_that_read_it() {
     toolchain();
     let (_, page) = page(warplings().args(["run", "tests/corpus/bugs/peak_gust_shared_tail_unset.cu"]));
-    assert_eq!(script(&page)[0]["scenes"][0]["outcome"], "never written");
+    assert_eq!(script(&page)[0]["schedules"][0]["outcome"]["text"], "never written");
 }
 
 #[test]
