@@ -84,6 +84,17 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// Adds the costs of another process.
+    pub(crate) fn add(&mut self, other: Self) {
+        for line in other.lines {
+            match self.lines.binary_search_by_key(&(&line.file, line.line), |known| (&known.file, known.line)) {
+                Ok(index) => self.lines[index].counters += line.counters,
+                Err(index) => self.lines.insert(index, line),
+            }
+        }
+        self.launches.extend(other.launches);
+    }
+
     /// The sum over all lines.
     pub fn total(&self) -> Counters {
         let mut total = Counters::default();

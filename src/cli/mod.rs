@@ -13,6 +13,7 @@ mod check;
 mod completions;
 mod course;
 mod doctor;
+mod exec;
 mod grade;
 mod hint;
 mod init;
@@ -80,6 +81,10 @@ enum Command {
     Bench(bench::Args),
     /// Run a whole CUDA program on the simulator, and say what is wrong with it
     Run(run::Args),
+    /// Build and test a project with its own commands, such as make, and check its CUDA on the simulator
+    Exec(exec::Args),
+    #[command(hide = true)]
+    Nvcc(exec::NvccArgs),
     /// Run and time every lesson on a GPU, and keep the figures for the book
     Record(record::Args),
     /// Break each fixed kernel in many small ways, to prove that its lesson's cases notice
@@ -115,6 +120,11 @@ pub fn main() -> ExitCode {
         Command::Autograder(args) => autograder::run(&args, &global),
         Command::Bench(args) => bench::run(&args, &global),
         Command::Run(args) => run::run(&args, &global),
+        Command::Exec(args) => exec::run(&args, &global),
+        Command::Nvcc(args) => match exec::nvcc(args) {
+            Ok(code) => return code,
+            Err(error) => Err(error),
+        },
         Command::Record(args) => record::run(&args, &global),
         Command::Mutate(args) => mutate::run(&args, &global),
         Command::Course(args) => course::run(&args, &global),

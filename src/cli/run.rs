@@ -28,11 +28,12 @@ use crate::toolchain::{Argument, CompileError, Flags, Options, Source};
 const NVCC_FLAG: &str = "nvcc-flag";
 
 #[derive(clap::Args)]
-#[command(after_help = "The file's host code runs on this machine with your rights: run only programs that you trust.")]
+#[command(after_help = "nvcc's flags work too: -arch=sm_80 -O3 -std=c++20 -rdc=true -lcublas -Xcompiler -fopenmp\n\n\
+    The host code runs on this machine with your rights: run only programs that you trust.")]
 pub(super) struct Args {
-    /// A CUDA source file that has a `main`
-    #[arg(value_name = "FILE.cu")]
-    file: PathBuf,
+    /// The program's sources, one of which has a `main`, and any objects or libraries to link
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=V]")]
     defines: Vec<String>,
@@ -42,6 +43,16 @@ pub(super) struct Args {
     /// The words that are meant for nvcc
     #[arg(long = NVCC_FLAG, value_name = "FLAG", hide = true)]
     nvcc_flags: Vec<OsString>,
+    #[command(flatten)]
+    checking: Checking,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "PROGRAM ARGS")]
+    arguments: Vec<OsString>,
+}
+
+/// The flags that `run` and `exec` share.
+#[derive(clap::Args)]
+pub(super) struct Checking {
     /// Run it under this many seeds, and say whether its output changed
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=100_000))]
     runs: u32,
@@ -64,9 +75,6 @@ pub(super) struct Args {
     #[arg(long, value_name = "MIB", default_value_t = Limits::default().memory_bytes >> 20)]
     #[arg(value_parser = value_parser!(u64).range(1..=1 << 20))]
     max_memory: u64,
-    /// The program's own arguments
-    #[arg(last = true, value_name = "PROGRAM ARGS")]
-    arguments: Vec<OsString>,
 }
 
 /// What `--report` writes.
@@ -84,29 +92,45 @@ struct Report<'a> {
 }
 
 pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
-    let source = Source::read(&args.file)?;
-    args.check()?;
+    let is_built =
+        |file: &&PathBuf| file.extension().is_some_and(|ending| ["o", "a", "so"].iter().any(|it| ending == *it));
+    let (built, sources): (Vec<_>, Vec<_>) = args.files.iter().partition(is_built);
+    let sources = sources.into_iter().map(|file| Source::read(file)).collect::<Result<Vec<_>, _>>()?;
+    let Some(first) = sources.first() else {
+        return Err(Error::usage("name a source file too; `warplings exec` runs what is built already"));
+    };
+    if let Some(folder) = args.include_folders.iter().find(|folder| !folder.is_dir()) {
+        return Err(Error::usage(format!("-I {}: there is no such folder; check the path", folder.display())));
+    }
+    let words = built.into_iter().map(Into::into).chain(args.nvcc_flags.iter().cloned());
+    let flags = Flags::parse(words).map_err(Error::usage)?.with_whole_paths();
     let options =
         Options { defines: args.defines.clone(), include_folders: args.include_folders.clone(), ..Options::default() };
-    let source_text = |file: &str| source.text_of(file);
-    let flags = Flags::parse(args.nvcc_flags.clone()).map_err(Error::usage)?;
-    let program = match Program::build(&setup::toolchain()?.with_flags(flags), &source, &options) {
+    let (arguments, args) = (&args.arguments, &args.checking);
+    args.check()?;
+    let source_text = |file: &str| Source::text_among(&sources, file);
+    let program = match Program::build_all(&setup::toolchain()?.with_flags(flags), &sources, &options) {
         Err(program::Error::Compile(CompileError::Rejected(findings))) => {
             let drawn: Vec<_> = findings.iter().map(|finding| diagnostic::render(finding, &source_text)).collect();
             let text = drawn.join("\n");
             eprint(&text);
             args.write_report(Report { findings: &findings, ..Report::default() })?;
-            args.html.write(&text, |text| Ok(page::of_program(source.name(), &findings, &source_text, &[], text)))?;
+            args.html.write(&text, |text| Ok(page::of_program(first.name(), &findings, &source_text, &[], text)))?;
             let unsupported = findings.iter().all(|finding| finding.kind == Kind::Unsupported);
             return Ok(if unsupported { Exit::NoVerdict } else { Exit::Fault });
         }
         built => built?,
     };
+    judge(&program, arguments, args)
+}
 
+/// Runs a program, shows what was found, and gives the exit code.
+pub(super) fn judge(program: &Program, arguments: &[OsString], args: &Checking) -> Result<Exit, Error> {
+    let source_text = |file: &str| program.text_of(file);
     let once = args.runs == 1 && !args.html.wanted();
-    let first = args.first_run();
+    let first = args.first_run(arguments);
     stop_on_interrupt(Arc::clone(&first.interrupted))?;
-    let mut series = if once { Series::single } else { Series::repeatable }(&program, first);
+    let mut series = if once { Series::single } else { Series::repeatable }(program, first);
     let progress = Progress::new("running it again", u64::from(args.runs) - 1);
     let summary = series.run(args.runs, io::stdout(), || progress.step())?;
     drop(progress);
@@ -117,7 +141,7 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     args.write_report(Report::of(&summary))?;
     args.html.write(&text, |text| {
         let replays = replay::of_program(&mut series, &summary.findings, &source_text)?;
-        Ok(page::of_program(source.name(), &summary.findings, &source_text, &replays, text))
+        Ok(page::of_program(&program.title(), &summary.findings, &source_text, &replays, text))
     })?;
     Ok(match (summary.is_at_fault(), summary.is_undecided()) {
         (true, _) => Exit::Fault,
@@ -173,12 +197,9 @@ fn stop_on_interrupt(interrupted: Arc<AtomicBool>) -> Result<(), Error> {
     Ok(())
 }
 
-impl Args {
+impl Checking {
     /// Finds mistakes before the program has taken any time.
-    fn check(&self) -> Result<(), Error> {
-        if let Some(folder) = self.include_folders.iter().find(|folder| !folder.is_dir()) {
-            return Err(Error::usage(format!("-I {}: there is no such folder; check the path", folder.display())));
-        }
+    pub(super) fn check(&self) -> Result<(), Error> {
         let Some(path) = &self.report else { return Ok(()) };
         if path.extension().is_some_and(|extension| extension == "cu" || extension == "cuh") {
             return Err(Error::usage(format!("the report would overwrite {}; name a .json file", path.display())));
@@ -187,9 +208,9 @@ impl Args {
         File::create(path).map(drop).map_err(|error| Error::usage(unwritable(path, &error)))
     }
 
-    fn first_run(&self) -> Run {
+    fn first_run(&self, arguments: &[OsString]) -> Run {
         Run {
-            args: self.arguments.clone(),
+            args: arguments.to_vec(),
             seed: self.seed,
             limits: Limits {
                 steps_per_block: self.max_steps,

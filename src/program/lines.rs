@@ -1,15 +1,14 @@
 //! Turns addresses in the program into lines of the user's source, by asking `addr2line`, which comes with g++.
 
+use std::collections::hash_map::Entry;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use rustc_hash::FxHashMap;
 
 use super::Program;
+use super::binaries::Binaries;
 use crate::finding::Location;
-
-/// The program is linked at a fixed address below this, and shared libraries lie far above.
-const PROGRAM_END: u64 = 1 << 32;
 
 /// A call in the program.
 #[derive(Clone, Debug)]
@@ -22,15 +21,17 @@ pub(super) struct Frame {
 
 pub(super) struct Lines<'a> {
     program: &'a Program,
-    /// Started on first use. It ends when its input closes, so it cannot outlive us.
-    tool: Option<(Child, BufReader<ChildStdout>)>,
-    known: FxHashMap<u64, Option<Frame>>,
+    pub binaries: Binaries,
+    /// One for each binary, started on first use. It ends when its input closes, so it cannot outlive us.
+    tools: FxHashMap<usize, (Child, BufReader<ChildStdout>)>,
+    known: FxHashMap<u64, Vec<Frame>>,
     texts: FxHashMap<String, String>,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(program: &'a Program) -> Self {
-        Self { program, tool: None, known: FxHashMap::default(), texts: FxHashMap::default() }
+    pub fn new(program: &'a Program, process: u32) -> Self {
+        let (tools, known, texts) = Default::default();
+        Self { program, binaries: Binaries::of(process), tools, known, texts }
     }
 
     /// The frames of a stack that lie in the user's files, innermost first.
@@ -44,10 +45,10 @@ impl<'a> Lines<'a> {
 
     fn all_frames(&mut self, stack: &[u64]) -> Vec<Frame> {
         let mut frames = Vec::new();
-        for &address in stack.iter().filter(|&&address| address < PROGRAM_END) {
+        for &address in stack {
             if !self.known.contains_key(&address) {
-                let frame = self.look_up(address);
-                self.known.insert(address, frame);
+                let frames = self.look_up(address).unwrap_or_default();
+                self.known.insert(address, frames);
             }
             frames.extend(self.known[&address].clone());
         }
@@ -74,32 +75,38 @@ impl<'a> Lines<'a> {
     }
 
     fn file_of(&mut self, place: &Location) -> &str {
-        let load = || self.program.source.text_of(&place.file).unwrap_or_default();
+        let load = || self.program.text_of(&place.file).unwrap_or_default();
         self.texts.entry(place.file.clone()).or_insert_with(load)
     }
 
-    fn look_up(&mut self, address: u64) -> Option<Frame> {
-        if self.tool.is_none() {
+    /// The call at an address, and the calls by which it was inlined there.
+    fn look_up(&mut self, address: u64) -> Option<Vec<Frame>> {
+        let (index, binary) = self.binaries.at(address)?;
+        if let Entry::Vacant(tool) = self.tools.entry(index) {
             let mut command = Command::new("addr2line");
-            command.args(["--functions", "--exe"]).arg(self.program.path());
+            command.args(["--addresses", "--functions", "--inlines", "--exe"]).arg(binary.path()?);
             let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-            self.tool = child.stdout.take().map(|answers| (child, BufReader::new(answers)));
+            let answers = BufReader::new(child.stdout.take()?);
+            tool.insert((child, answers));
         }
-        let (child, answers) = self.tool.as_mut()?;
-        // A return address may already belong to the next line.
-        child.stdin.as_mut()?.write_all(format!("{:#x}\n", address - 1).as_bytes()).ok()?;
-        let mut answers = answers.lines();
-        let (function, place) = (answers.next()?.ok()?, answers.next()?.ok()?);
-        let (path, line) = place.rsplit_once(':')?;
-        let line = line.split(' ').next()?.parse().ok().filter(|&line| line != 0)?;
-        let file = self.program.names.of(path);
-        Some(Frame { address, function, place: Location { file, line, ..Location::default() } })
+        let (child, answers) = self.tools.get_mut(&index)?;
+        // A return address may already belong to the next line. The answer for address 0 marks the end of the first.
+        child.stdin.as_mut()?.write_all(format!("{:#x}\n0\n", binary.own_address(address) - 1).as_bytes()).ok()?;
+        let lines = answers.lines().map_while(Result::ok).skip_while(|line| !line.starts_with("0x")).skip(1);
+        let lines: Vec<_> = lines.take_while(|line| line != "0x0000000000000000").collect();
+        let frame = |[function, place]: &[String; 2]| {
+            let (path, line) = place.rsplit_once(':')?;
+            let line = line.split(' ').next()?.parse().ok().filter(|&line| line != 0)?;
+            let place = Location { file: self.program.names.of(path), line, ..Location::default() };
+            Some(Frame { address, function: function.clone(), place })
+        };
+        Some(lines.as_chunks().0.iter().filter_map(frame).collect())
     }
 }
 
 impl Drop for Lines<'_> {
     fn drop(&mut self) {
-        if let Some((child, _)) = &mut self.tool {
+        for (child, _) in self.tools.values_mut() {
             let _ = child.wait();
         }
     }

@@ -1,31 +1,35 @@
-//! Whole programs: links one against a small runtime in place of cudart, runs its host code as a child process,
-//! and serves its CUDA calls from the simulator.
+//! Whole programs: links them against a small runtime in place of cudart, runs their host code in processes of its
+//! own, and serves their CUDA calls from the simulator.
 
+mod binaries;
+mod build;
 mod cuda;
 mod element;
+mod fatbin;
 mod input;
 mod lines;
 mod naming;
 mod process;
 mod series;
 mod server;
+mod session;
 
 use std::ffi::OsString;
-use std::fs::{File, Permissions};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub(crate) use build::stand_in_for_nvcc;
 pub use series::{Change, Series, Summary};
 
 use crate::analysis::{History, Profile, Recording};
 use crate::finding::{Finding, Location};
-use crate::toolchain::{CompileError, Names, Options, Runtime, Source, Toolchain};
+use crate::toolchain::{CompileError, Names, Runtime, Source, Toolkit};
 use crate::{ptx, sim};
 
 const RUNTIME: Runtime = Runtime {
@@ -34,11 +38,11 @@ const RUNTIME: Runtime = Runtime {
         ("blocks.inc", include_str!("runtime/blocks.inc")),
         ("properties.inc", include_str!("runtime/properties.inc")),
     ],
-    headers: &[
-        ("warplings_prelude.h", include_str!("runtime/prelude.h")),
-        ("cuda_profiler_api.h", include_str!("runtime/cuda_profiler_api.h")),
-    ],
     stub: include_str!("runtime/stub.h"),
+    prelude: include_str!("runtime/prelude.h"),
+    headers: &[("cuda_profiler_api.h", include_str!("runtime/cuda_profiler_api.h"))],
+    // A call's lines are found from its return addresses, so no call may become a jump.
+    host_flags: &["-g1", "-fno-optimize-sibling-calls"],
 };
 
 /// Why a program could not be built or run.
@@ -54,8 +58,8 @@ pub enum Error {
     #[error("{0}; raise the limit with --max-memory")]
     Variables(#[from] sim::MemoryError),
     /// The system would not run it.
-    #[error("cannot run the program: {0}; it needs /proc, and a temporary folder (TMPDIR) that allows programs")]
-    Process(#[source] io::Error),
+    #[error("cannot run the program: {0}")]
+    Process(#[from] io::Error),
 }
 
 /// How to run a program once. The same `Run` and input give the same schedules again.
@@ -105,62 +109,42 @@ struct Outcome {
     history: Option<History>,
 }
 
-/// A compiled program, ready to run any number of times.
+/// A compiled program, or a command that builds and starts such programs, ready to run any number of times.
 #[derive(Debug)]
 pub struct Program {
-    source: Source,
+    /// What the process is told that it is called.
+    name: PathBuf,
+    /// If we built it. It has no name on disk, so that nothing is left behind however we end.
+    executable: Option<File>,
+    environment: Vec<(&'static str, OsString)>,
+    /// Those that we compiled, as they were then.
+    sources: Vec<Source>,
     names: Names,
-    /// Has no name on disk, so that nothing is left behind however we end.
-    executable: File,
-    device_code: Arc<sim::Program>,
     /// As `cudaRuntimeGetVersion` gives it: 13020 for 13.2.
     cuda_version: i32,
-    /// The compute capability that it was compiled for: 80 for 8.0.
-    architecture: u32,
+    _toolkit: Toolkit,
 }
 
 impl Program {
-    /// Compiles and links a source that has a `main`.
-    pub fn build(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, Error> {
-        let built = toolchain.link(source, options, &RUNTIME)?;
-        Ok(Self {
-            cuda_version: toolchain
-                .version()
-                .split('.')
-                .zip([1000, 10])
-                .map(|(part, scale)| part.parse().unwrap_or(0) * scale)
-                .sum(),
-            architecture: toolchain.architecture().number,
-            source: source.clone(),
-            names: built.names,
-            executable: nameless_executable(&built.executable).map_err(Error::Process)?,
-            device_code: Arc::new(sim::Program::new(ptx::parse(&built.ptx)?)),
-        })
+    /// The text of a file that a finding names.
+    pub(crate) fn text_of(&self, file: &str) -> Option<String> {
+        Source::text_among(&self.sources, file)
+    }
+
+    /// What to call it in a heading.
+    pub(crate) fn title(&self) -> String {
+        self.sources.first().map_or_else(|| self.name.display().to_string(), |source| source.name().into())
     }
 
     /// Runs the program's host code, in the working folder and with the user's rights, to its end.
     fn run(&self, run: &Run, streams: Streams) -> Result<Outcome, Error> {
-        let gpu = sim::Gpu::new(Arc::clone(&self.device_code), run.seed, run.limits)?;
-        let mut command = Command::new(self.path());
-        command.arg0(Path::new(self.source.name()).with_extension("")).args(&run.args);
+        let mut command = Command::new(self.executable.as_ref().map_or_else(|| self.name.clone(), path_of));
+        command.arg0(&self.name).args(&run.args).envs(self.environment.iter().cloned());
         command.stdin(streams.stdin).stdout(streams.stdout).stderr(streams.stderr);
-        let process = process::Process::start(command).map_err(Error::Process)?;
-        server::serve(self, process, gpu, run)
-    }
-
-    fn path(&self) -> PathBuf {
-        path_of(&self.executable)
+        session::run(self, command, run)
     }
 }
 
 fn path_of(file: &File) -> PathBuf {
     format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()).into()
-}
-
-fn nameless_executable(bytes: &[u8]) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    file.write_all(bytes)?;
-    file.set_permissions(Permissions::from_mode(0o700))?;
-    // Linux will not run a file that is still open for writing.
-    File::open(path_of(&file))
 }

@@ -5,10 +5,8 @@ use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::process::{Child, Command, ExitStatus};
 
 use memmap2::MmapOptions;
 use rustc_hash::FxHashMap;
@@ -32,7 +30,7 @@ enum Order {
 }
 
 pub(super) struct Process {
-    child: RefCell<Child>,
+    pub id: u32,
     channel: UnixStream,
     memory: Option<File>,
     /// A sparse file that both processes map, in which a byte's offset is its address.
@@ -47,16 +45,10 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(mut command: Command) -> io::Result<Self> {
-        let (channel, theirs) = UnixStream::pair()?;
-        rustix::io::fcntl_setfd(&theirs, rustix::io::FdFlags::empty())?;
-        let setting = format!("{} {} {}", theirs.as_raw_fd(), DEVICE_ADDRESSES.start, DEVICE_ADDRESSES.end);
-        let child = command.env("WARPLINGS_CHANNEL", setting).spawn()?;
-        drop((theirs, command));
-
-        let id = child.id();
+    /// Takes the greeting of a process that has connected. `None` means that it has ended already.
+    pub fn greet(channel: UnixStream) -> io::Result<Option<Self>> {
         let mut process = Self {
-            child: RefCell::new(child),
+            id: 0,
             channel,
             memory: None,
             arena: None,
@@ -66,15 +58,15 @@ impl Process {
             print_buffer: 0..0,
             blocks: 0,
         };
-        let hello = process.next_call().ok_or_else(|| io::Error::other("it ended before it began"))?;
-        let [arena, strings, string_bytes, printed, print_bytes, blocks] = hello.args();
+        let Some(hello) = process.next_call() else { return Ok(None) };
+        let [arena, strings, string_bytes, printed, print_bytes, blocks, id] = hello.args();
         let open = |name: &str| File::options().read(true).write(true).open(format!("/proc/{id}/{name}"));
         (process.memory, process.arena) = (Some(open("mem")?), open(&format!("fd/{arena}")).ok());
         (process.string_buffer, process.print_buffer) =
             (strings..strings + string_bytes, printed..printed + print_bytes);
-        process.blocks = blocks;
+        (process.blocks, process.id) = (blocks, id as u32);
         process.answer(0);
-        Ok(process)
+        Ok(Some(process))
     }
 
     /// Waits for a call. `None` means that the program has ended.
@@ -116,10 +108,6 @@ impl Process {
     /// Ends the program, in place of an answer.
     pub fn quit(&self) {
         self.order(Order::Quit, [0; 4]);
-    }
-
-    pub fn wait(&self) -> io::Result<ExitStatus> {
-        self.child.borrow_mut().wait()
     }
 }
 
@@ -186,12 +174,5 @@ impl Host for Process {
         while let Some(call) = self.next_call().filter(|call| call.name != "done") {
             self.answer(serve(&call));
         }
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.get_mut().kill();
-        let _ = self.wait();
     }
 }

@@ -1,25 +1,43 @@
 //! Passes a running program's calls to its context, and puts names and lines to what the context reports.
 
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::net::UnixStream;
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
 
 use super::cuda::{Context, Launched, Report};
 use super::lines::Lines;
 use super::naming::Namer;
 use super::process::Process;
-use super::{Ending, Error, Outcome, Program, Run};
+use super::{Error, Program, Run, fatbin};
+use crate::analysis::{History, Profile};
 use crate::finding::{self, Finding, Kind, Location, Severity};
-use crate::sim::Gpu;
+use crate::ptx;
 
-/// Answers calls until the program ends, or has to be ended.
-pub(super) fn serve(program: &Program, process: Process, gpu: Gpu, run: &Run) -> Result<Outcome, Error> {
-    let process = Rc::new(process);
-    let mut context = Context::new(process.clone(), gpu, program.cuda_version, program.architecture, run);
-    let (mut lines, mut namer, mut findings) = (Lines::new(program), Namer::default(), Vec::new());
-    let mut stopped = false;
+/// What one process showed.
+pub(super) struct Served {
+    /// Whether we ended it.
+    pub stopped: bool,
+    /// The signal that it crashed with, and where.
+    pub crash: Option<(i32, Vec<Location>)>,
+    pub findings: Vec<Finding>,
+    pub profile: Option<Profile>,
+    pub history: Option<History>,
+}
+
+/// Answers a process's calls until it ends, or has to be ended.
+pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result<Option<Served>, Error> {
+    let Some(process) = Process::greet(channel)?.map(Rc::new) else { return Ok(None) };
+    let mut context = Context::new(process.clone(), program.cuda_version, run)?;
+    let (mut lines, mut namer, mut findings) = (Lines::new(program, process.id), Namer::default(), Vec::new());
+    let (mut stopped, mut crash) = (false, None);
     while let Some(call) = process.next_call() {
-        let answer = context.serve(&call);
+        lines.binaries.notice(&call.stack);
+        let answer = match call.name.as_str() {
+            "__cudaRegisterFatBinary" => Some(load(program, &process, &mut context, call.words[0])?),
+            _ => context.serve(&call),
+        };
+        if let Some((signal, site)) = context.crash.take() {
+            crash = Some((signal, lines.places(&site, "")));
+        }
         for address in std::mem::take(&mut context.unnamed) {
             context.name(address, namer.label(&mut lines, &call.stack));
         }
@@ -31,24 +49,23 @@ pub(super) fn serve(program: &Program, process: Process, gpu: Gpu, run: &Run) ->
         };
         process.answer(value);
     }
-    let status = process.wait().map_err(Error::Process)?;
-    let ending = match status.signal() {
-        _ if stopped || run.interrupted.load(Ordering::Relaxed) => Ending::Stopped,
-        Some(signal) => {
-            Ending::Crashed { signal, places: lines.places(&context.crash_site.take().unwrap_or_default(), "") }
-        }
-        None => Ending::Exited(status.code().unwrap_or(1)),
-    };
     if !stopped {
-        context.finish(matches!(ending, Ending::Exited(_)));
+        context.finish(crash.is_none());
     }
     context.reports.drain(..).for_each(|report| keep(&mut findings, &mut lines, report));
     for found in context.analysis.findings() {
         let launch = found.launch.and_then(|launch| context.launches.get(launch as usize));
         finding::merge(&mut findings, in_launch(found, launch, &mut lines));
     }
-    findings.sort_by_key(|finding| !finding.is_error());
-    Ok(Outcome { ending, findings, profile: context.analysis.profile(), history: context.analysis.history() })
+    let (profile, history) = (context.analysis.profile(), context.analysis.history());
+    Ok(Some(Served { stopped, crash, findings, profile, history }))
+}
+
+/// Loads the device code that a process has embedded, and gives the module's handle.
+fn load(program: &Program, process: &Process, context: &mut Context, wrapper: u64) -> Result<u64, Error> {
+    let units = fatbin::units(process, wrapper)?;
+    let modules = units.iter().map(|unit| ptx::parse(&program.names.in_ptx(&unit.ptx))).collect::<Result<_, _>>()?;
+    Ok(context.load(modules, units.iter().map(|unit| unit.architecture).max())?)
 }
 
 /// Keeps a finding about host code, pointing at the lines of its sites.

@@ -12,6 +12,7 @@ pub(super) fn module(tokens: &[Located<'_>]) -> Parsed<Module> {
     }
     while cursor.peek() != Token::End {
         let external = cursor.eat_token(Token::Directive("extern"));
+        let exported = ["visible", "weak", "common"].iter().any(|word| cursor.eat_token(Token::Directive(word)));
         let Token::Directive(directive) = cursor.peek() else { return cursor.expected("a directive") };
         match directive {
             "version" | "target" | "file" => cursor.skip_line(),
@@ -21,14 +22,18 @@ pub(super) fn module(tokens: &[Located<'_>]) -> Parsed<Module> {
                     return cursor.error("only 64-bit addresses are supported");
                 }
             }
-            "visible" | "weak" | "common" => _ = cursor.advance(),
             "section" => cursor.skip_past('}')?,
             "pragma" | "alias" => cursor.skip_past(';')?,
             "entry" | "func" => {
                 let function = function(cursor, &module)?;
+                module.exported.extend(function.iter().filter(|_| exported).map(|it| it.name.clone()));
                 module.functions.extend(function);
             }
-            _ => module.variables.extend(variables(cursor, external)?),
+            _ => {
+                let variables = variables(cursor, external)?;
+                module.exported.extend(variables.iter().filter(|_| exported).map(|it| it.name.clone()));
+                module.variables.extend(variables);
+            }
         }
     }
     Ok(module)

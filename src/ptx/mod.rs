@@ -8,10 +8,12 @@ mod cursor;
 mod declarations;
 mod lexer;
 mod lines;
+mod link;
 mod module;
 mod types;
 
 pub(crate) use lexer::unescape;
+pub(crate) use link::{DUPLICATE_MARK, Renames};
 pub use module::Module;
 pub(crate) use module::{Body, Function, Initial, Instruction, Operand, Register, SourceLine, Variable};
 pub(crate) use types::{Space, Type};

@@ -1,6 +1,6 @@
 //! A parsed PTX file, with registers, labels and scopes resolved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Space, Type};
 
@@ -12,6 +12,8 @@ pub struct Module {
     pub(crate) variables: Vec<Variable>,
     /// The functions that have a body.
     pub(crate) functions: Vec<Function>,
+    /// The variables and functions that other modules can be linked to.
+    pub(crate) exported: BTreeSet<String>,
 }
 
 /// A place in the user's source.

@@ -6,7 +6,7 @@ use super::decode::Unsupported;
 use super::exec::{self, Device};
 use super::schedule::Schedule;
 use super::{Dim3, Halt, Label, Launch, LaunchError, Limits, Memory, MemoryError, Observer, Program};
-use crate::ptx::Space;
+use crate::ptx::{Module, Renames};
 
 /// The most shared memory that a block may have, static and dynamic together.
 pub const MAX_SHARED_BYTES: u32 = 227 << 10;
@@ -33,6 +33,14 @@ impl Gpu {
         let memory = program.fresh_memory(limits.memory_bytes)?;
         let device = Device { seed, limits, schedule: Schedule::new(seed), steps: 0, output: Vec::new() };
         Ok(Self { memory, program, device })
+    }
+
+    /// Adds units of code that were linked together, and gives the names that their symbols have here.
+    ///
+    /// # Panics
+    /// If another GPU has the same program.
+    pub(crate) fn load(&mut self, units: Vec<Module>) -> Result<Renames, MemoryError> {
+        Arc::get_mut(&mut self.program).expect("the program is this GPU's alone").load(units, &mut self.memory)
     }
 
     /// Checks a launch without running it.
@@ -123,8 +131,7 @@ impl Gpu {
                 "its arrays in shared memory take {fixed} bytes, over the limit of {MAX_STATIC_SHARED_BYTES}"
             )));
         }
-        let constants = self.program.module.variables.iter().filter(|variable| variable.space == Space::Const);
-        let constant = constants.fold(0, |bytes: u64, variable| bytes.saturating_add(variable.bytes));
+        let constant = self.program.constant_bytes[index];
         if constant > MAX_CONSTANT_BYTES {
             return Err(LaunchError::Declared(format!(
                 "the `__constant__` variables take {constant} bytes, over the limit of {MAX_CONSTANT_BYTES}"

@@ -69,7 +69,7 @@ pub(crate) struct Allocation {
 pub struct Memory {
     /// In order of address.
     pub(super) allocations: Vec<Allocation>,
-    zones: GlobalZones,
+    pub(super) zones: GlobalZones,
     used: u64,
     limit: u64,
     heap_used: u64,

@@ -9,7 +9,7 @@ use super::decode::{self, Unsupported};
 use super::kernel::Kernel;
 use super::memory::Owner;
 use super::{Extent, Label, Memory, MemoryError};
-use crate::ptx::{Function, Initial, Module, Space, Type};
+use crate::ptx::{DUPLICATE_MARK, Function, Initial, Module, Renames, Space, Type};
 
 /// A kernel as its callers see it.
 #[derive(Clone, Debug)]
@@ -41,6 +41,8 @@ pub struct Program {
     placements: Vec<Option<Placement>>,
     zones: GlobalZones,
     signatures: Vec<Signature>,
+    /// For each kernel, the size of the `__constant__` variables that were loaded with it.
+    pub(super) constant_bytes: Vec<u64>,
     kernels: Vec<OnceLock<Result<Kernel, Unsupported>>>,
 }
 
@@ -53,16 +55,46 @@ impl std::fmt::Debug for Program {
 impl Program {
     /// Lays out the module's variables.
     pub fn new(module: Module) -> Self {
-        let variables = module.variables.iter().enumerate().map(|(i, it)| (it.name.clone(), Symbol::Variable(i)));
-        let functions = module.functions.iter().enumerate().map(|(i, it)| (it.name.clone(), Symbol::Function(i)));
-        let symbols = variables.chain(functions).collect();
         let mut zones = GlobalZones::new();
-        let in_global = |space| matches!(space, Space::Global | Space::Const);
-        let placements =
-            module.variables.iter().map(|it| if in_global(it.space) { zones.place(it.bytes) } else { None }).collect();
-        let signatures: Vec<_> = module.functions.iter().filter(|it| it.is_kernel).map(signature).collect();
-        let kernels = signatures.iter().map(|_| OnceLock::new()).collect();
-        Self { module, symbols, placements, zones, signatures, kernels }
+        let mut program = Self {
+            module,
+            symbols: FxHashMap::default(),
+            placements: Vec::new(),
+            zones: zones.clone(),
+            signatures: Vec::new(),
+            constant_bytes: Vec::new(),
+            kernels: Vec::new(),
+        };
+        program.lay_out(0, &mut zones);
+        Self { zones, ..program }
+    }
+
+    /// Adds units that were linked together, and puts their variables in memory that is already in use.
+    pub(super) fn load(&mut self, units: Vec<Module>, memory: &mut Memory) -> Result<Renames, MemoryError> {
+        let (variables, functions) = (self.module.variables.len(), self.module.functions.len());
+        let renames = self.module.link(units);
+        self.lay_out(functions, &mut memory.zones);
+        self.allocate_variables(variables, memory)?;
+        Ok(renames)
+    }
+
+    /// Takes in the variables that have no place yet, and the functions from `first_function` on.
+    fn lay_out(&mut self, first_function: usize, zones: &mut GlobalZones) {
+        let mut constant_bytes = 0u64;
+        for (index, variable) in self.module.variables.iter().enumerate().skip(self.placements.len()) {
+            self.symbols.insert(variable.name.clone(), Symbol::Variable(index));
+            let in_global = matches!(variable.space, Space::Global | Space::Const);
+            self.placements.push(if in_global { zones.place(variable.bytes) } else { None });
+            if variable.space == Space::Const {
+                constant_bytes = constant_bytes.saturating_add(variable.bytes);
+            }
+        }
+        for (index, function) in self.module.functions.iter().enumerate().skip(first_function) {
+            self.symbols.insert(function.name.clone(), Symbol::Function(index));
+            self.signatures.extend(function.is_kernel.then(|| signature(function)));
+        }
+        self.constant_bytes.resize(self.signatures.len(), constant_bytes);
+        self.kernels.resize_with(self.signatures.len(), OnceLock::new);
     }
 
     /// The module's kernels.
@@ -104,7 +136,12 @@ impl Program {
     /// Global memory as it is when the module has just been loaded.
     pub(super) fn fresh_memory(&self, limit: u64) -> Result<Memory, MemoryError> {
         let mut memory = Memory::new(self.zones.clone(), limit);
-        for (variable, placement) in self.module.variables.iter().zip(&self.placements) {
+        self.allocate_variables(0, &mut memory)?;
+        Ok(memory)
+    }
+
+    fn allocate_variables(&self, first: usize, memory: &mut Memory) -> Result<(), MemoryError> {
+        for (variable, placement) in self.module.variables.iter().zip(&self.placements).skip(first) {
             let owner = match variable.space {
                 Space::Global => Owner::Variable,
                 Space::Const => Owner::Constant,
@@ -125,7 +162,7 @@ impl Program {
                 variable.initial.iter().flat_map(|it| element(it).to_le_bytes().into_iter().take(size as usize));
             memory.write(start, &bytes.collect::<Vec<_>>())?;
         }
-        Ok(memory)
+        Ok(())
     }
 }
 
@@ -141,6 +178,7 @@ fn signature(function: &Function) -> Signature {
 
 /// The bare name that the source gave a function or a variable: `tile` for `_ZZ6matmulPfE4tile`.
 pub(super) fn source_name(symbol: &str) -> String {
+    let symbol = symbol.split(DUPLICATE_MARK).next().unwrap_or(symbol);
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let demangled = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
     let Some(full) = demangled.and_then(|symbol| symbol.demangle(&options).ok()) else { return symbol.to_owned() };

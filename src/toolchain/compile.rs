@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use super::cache::digest;
 use super::job::{Job, header_search};
+use super::names::STEM;
 use super::{CompileError, Toolchain, process};
 use crate::finding::{Finding, Kind, Location};
 
@@ -56,8 +57,13 @@ impl Source {
 
     /// The text of a file that a finding about this source names: its own, or a header's from the disk.
     pub fn text_of(&self, file: &str) -> Option<String> {
-        if file == self.name {
-            return Some(self.text());
+        Self::text_among(std::slice::from_ref(self), file)
+    }
+
+    /// As [`Self::text_of`], for a program of any number of sources.
+    pub(crate) fn text_among(sources: &[Self], file: &str) -> Option<String> {
+        if let Some(source) = sources.iter().find(|source| source.name == file) {
+            return Some(source.text());
         }
         Self::read(Some(Path::new(file)).filter(|path| path.is_file())?).ok().map(|header| header.text())
     }
@@ -117,7 +123,7 @@ impl Toolchain {
     /// The PTX calls the source by its name, and the standard and CUDA headers `<cuda>/NAME`.
     pub fn compile(&self, source: &Source, options: &Options) -> Result<String, CompileError> {
         let ptx = self.cached("ptx", source, options, |job| {
-            job.compile(&["-ptx"])?;
+            job.compile(STEM, &["-ptx"])?;
             Ok(job.ptx()?.into_bytes())
         })?;
         Ok(String::from_utf8_lossy(&ptx).into_owned())
@@ -168,7 +174,8 @@ impl Toolchain {
             fs::write(scratch.path().join(name), text)?;
         }
         let mut nvcc = self.command(scratch.path(), &options);
-        nvcc.args(["-std=c++17", "-O1", "-o", "product"]).args(NO_CUDA_LIBRARIES).arg(files[0].0).args(flags);
+        nvcc.args(["-std=c++17", "-O1", "-o", "product", "--cudart=none", "--cudadevrt=none"]).args(NO_DEVICE_LINK);
+        nvcc.arg(files[0].0).args(flags);
         let done = process::run(nvcc, scratch.path(), options.time)?.ok_or(CompileError::TimedOut(options.time))?;
         if !done.status.success() {
             return Err(CompileError::Failed(process::last_words(&done.log)));
@@ -179,9 +186,8 @@ impl Toolchain {
     }
 }
 
-/// Makes nvcc link as the host compiler alone would.
-pub(super) const NO_CUDA_LIBRARIES: [&str; 4] =
-    ["--cudart=none", "--cudadevrt=none", "--no-device-link", "-Wno-deprecated-gpu-targets"];
+/// Spares nvcc's link a step that only `-rdc` needs.
+pub(super) const NO_DEVICE_LINK: [&str; 2] = ["--no-device-link", "-Wno-deprecated-gpu-targets"];
 
 fn fresh_product(mut entry: Vec<u8>) -> Option<Vec<u8>> {
     let product = entry.split_off(entry.iter().position(|&byte| byte == b'\n')? + 1);

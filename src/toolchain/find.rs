@@ -113,7 +113,7 @@ impl Toolchain {
     }
 
     /// What it compiles device code for.
-    pub(crate) fn architecture(&self) -> Architecture {
+    pub(super) fn architecture(&self) -> Architecture {
         self.flags.architecture
     }
 

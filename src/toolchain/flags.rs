@@ -1,7 +1,7 @@
 //! Reads a command line that was written for nvcc.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Architecture;
 
@@ -102,6 +102,21 @@ impl Flags {
         flags.architecture = Architecture::among(&wanted.collect::<Result<Vec<_>, _>>()?);
         flags.arguments.retain(|argument| !argument.is_ours_to_choose());
         Ok(flags)
+    }
+
+    /// The same flags, for an nvcc that runs in another folder than ours.
+    pub fn with_whole_paths(mut self) -> Self {
+        let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
+        for argument in &mut self.arguments {
+            match argument {
+                Argument::File(path) => *path = whole(path),
+                Argument::Setting("I" | "L" | "isystem" | "include" | "optf", path) if Path::new(path).exists() => {
+                    *path = whole(Path::new(path)).display().to_string();
+                }
+                _ => {}
+            }
+        }
+        self
     }
 
     /// The values that were given to the flag with this short name.

@@ -10,7 +10,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::find::{FLAGS, clean_environment};
-use super::names::{LIBRARY, Names, STEM};
+use super::names::{self, LIBRARY, Names, STEM};
 use super::{Architecture, Argument, CompileError, Options, Source, Toolchain, confine, messages, process};
 
 pub(super) struct Job<'a> {
@@ -28,8 +28,7 @@ impl<'a> Job<'a> {
 
         let mut flags = vec!["-fno-diagnostics-show-caret".to_owned(), "-fmax-errors=20".to_owned()];
         flags.extend(options.defines.iter().map(|define| format!("-D{define}")));
-        let library = toolchain.facts.header_folders.iter().map(|folder| (format!("{folder}/"), LIBRARY.to_owned()));
-        let mut renames: Vec<_> = library.collect();
+        let mut renames = names::library(&toolchain.facts.header_folders);
         for (flag, folder) in header_search(source, options) {
             let Ok(real) = Path::new(".").join(folder).canonicalize() else { continue };
             flags.push(format!("{flag}{}", real.display()));
@@ -46,26 +45,33 @@ impl<'a> Job<'a> {
         self.scratch.path().join(name)
     }
 
-    /// Compiles the source, with these flags beside the usual ones.
-    pub fn compile(&self, flags: &[&str]) -> Result<(), CompileError> {
+    /// Compiles the source, with these flags beside the usual ones. Symbols that belong to this source alone are named
+    /// after `origin`.
+    pub fn compile(&self, origin: &str, flags: &[&str]) -> Result<(), CompileError> {
         let architecture = self.toolchain.architecture();
-        let done = self.compile_for(architecture, flags)?;
+        let done = self.compile_for(architecture, origin, flags)?;
         if done.status.success() {
             return Ok(());
         }
         let error = messages::explain(&done.log, self.source, self.options, &self.names);
-        let compiles_for = |newer| self.compile_for(newer, flags).is_ok_and(|done| done.status.success());
+        let compiles_for = |newer| self.compile_for(newer, origin, flags).is_ok_and(|done| done.status.success());
         Err(architecture.excuse(error, compiles_for))
     }
 
-    fn compile_for(&self, architecture: Architecture, flags: &[&str]) -> Result<process::Finished, CompileError> {
+    fn compile_for(
+        &self,
+        architecture: Architecture,
+        origin: &str,
+        flags: &[&str],
+    ) -> Result<process::Finished, CompileError> {
         let mut nvcc = self.toolchain.command(self.scratch.path(), self.options);
         let own = &self.toolchain.flags;
         nvcc.args(FLAGS).arg(architecture.flag()).args(own.values("std").next().is_none().then_some("-std=c++17"));
-        nvcc.args(own.arguments.iter().flat_map(Argument::words));
+        let for_compiler = own.arguments.iter().filter(|argument| !matches!(argument, Argument::File(_)));
+        nvcc.args(for_compiler.flat_map(Argument::words));
         nvcc.args(flags).args(["-Xcompiler", "@flags", "-MD", "-MF", "headers"]);
         // Otherwise the names of `static` functions hold a hash of the scratch folder's path, and a random number.
-        let origin = format!("--orig_src_path_name={STEM}.cu");
+        let origin = format!("--orig_src_path_name={origin}.cu");
         nvcc.args(["-Xcicc", &origin.replace('=', ","), "-Xcudafe", &origin]);
         if self.toolchain.major() >= 13 {
             nvcc.args(["-frandom-seed", "1"]);
@@ -74,39 +80,17 @@ impl<'a> Job<'a> {
         if self.options.confined {
             confine::apply(self.toolchain, &mut nvcc, self.scratch.path())?;
         }
-        let done = self.finish(nvcc)?;
+        let time = self.options.time;
+        let done = process::run(nvcc, self.scratch.path(), time)?.ok_or(CompileError::TimedOut(time))?;
         if self.options.confined {
             confine::verify(self.scratch.path(), done.status.success())?;
         }
         Ok(done)
     }
 
-    /// Links files that are in the scratch folder.
-    pub fn link(&self, flags: &[&str]) -> Result<(), CompileError> {
-        let mut nvcc = self.toolchain.command(self.scratch.path(), self.options);
-        nvcc.args(flags);
-        let done = self.finish(nvcc)?;
-        if done.status.success() { Ok(()) } else { Err(messages::explain_link(&done.log, self.source, &self.names)) }
-    }
-
-    fn finish(&self, nvcc: Command) -> Result<process::Finished, CompileError> {
-        let time = self.options.time;
-        process::run(nvcc, self.scratch.path(), time)?.ok_or(CompileError::TimedOut(time))
-    }
-
     /// The PTX that the compiler left, with its files renamed.
     pub fn ptx(&self) -> Result<String, CompileError> {
-        let text = fs::read(self.file(&format!("{STEM}.ptx")))?;
-        let mut ptx = String::with_capacity(text.len());
-        for line in String::from_utf8_lossy(&text).lines() {
-            let file = line.split_once('"').filter(|(head, _)| head.trim_start().starts_with(".file"));
-            match file.and_then(|(head, rest)| Some((head, rest.rsplit_once('"')?.0))) {
-                Some((head, path)) => ptx.extend([head, &quote(&self.names.of(&crate::ptx::unescape(path)))]),
-                None => ptx.push_str(line),
-            }
-            ptx.push('\n');
-        }
-        Ok(ptx)
+        Ok(self.names.in_ptx(&String::from_utf8_lossy(&fs::read(self.file(&format!("{STEM}.ptx")))?)))
     }
 
     /// The user's own headers that the preprocessor read.
@@ -135,6 +119,7 @@ pub(super) fn header_search<'a>(source: &'a Source, options: &'a Options) -> Vec
     beside.chain(named).filter(|_| !options.confined).collect()
 }
 
-fn quote(text: &str) -> String {
+/// A word of a response file, or a string in PTX.
+pub(super) fn quote(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

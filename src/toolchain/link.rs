@@ -1,78 +1,80 @@
-//! Builds a whole program: compiles its host and device code, and links it against a runtime that is not cudart.
+//! Builds a whole program from its sources with a toolkit, and caches each object and the executable.
 
-use std::collections::BTreeSet;
 use std::fs;
-use std::process::Command;
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
 
 use super::cache::digest;
-use super::compile::NO_CUDA_LIBRARIES;
-use super::job::Job;
-use super::{CompileError, Names, Options, Source, Toolchain};
+use super::compile::NO_DEVICE_LINK;
+use super::{Argument, CompileError, Names, Options, Source, Toolkit, messages, process};
 
-/// What stands in for cudart. Files are names with their text.
-pub(crate) struct Runtime {
-    /// The first is compiled, and may include the others.
-    pub sources: &'static [(&'static str, &'static str)],
-    /// The first is included before the program, which finds the others if the toolchain lacks them.
-    pub headers: &'static [(&'static str, &'static str)],
-    /// C that defines `STUB(name)`, which is applied to each CUDA function that the program needs.
-    pub stub: &'static str,
-}
-
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Linked {
-    pub ptx: String,
-    /// For the paths in the executable's line tables.
+    /// For the paths in the executable's PTX and line tables.
     pub names: Names,
-    #[serde(skip)]
     pub executable: Vec<u8>,
 }
 
-impl Toolchain {
-    pub(crate) fn link(&self, source: &Source, options: &Options, runtime: &Runtime) -> Result<Linked, CompileError> {
-        let texts = runtime.sources.iter().chain(runtime.headers).map(|(_, text)| *text).chain([runtime.stub]);
-        // The product is a line of JSON, and then the executable.
-        let product = self.cached(&digest(texts.map(str::as_bytes)), source, options, |job| {
-            let linked = self.build(job, runtime)?;
-            Ok([serde_json::to_vec(&linked).map_err(std::io::Error::from)?, b"\n".into(), linked.executable].concat())
-        })?;
-        let mut parts = product.splitn(2, |&byte| byte == b'\n');
-        let linked = serde_json::from_slice(parts.next().unwrap_or_default()).map_err(std::io::Error::from)?;
-        Ok(Linked { executable: parts.next().unwrap_or_default().to_vec(), ..linked })
-    }
-
-    fn build(&self, job: &Job<'_>, runtime: &Runtime) -> Result<Linked, CompileError> {
-        fs::create_dir(job.file(Names::OWN_HEADERS))?;
-        for (name, text) in runtime.headers {
-            fs::write(job.file(Names::OWN_HEADERS).join(name), text)?;
+impl Toolkit {
+    /// Compiles the sources, and links them with whatever the toolchain's flags name.
+    pub fn build(&self, sources: &[Source], options: &Options) -> Result<Linked, CompileError> {
+        let compile = |source| self.object(source, sources.len() == 1, options);
+        let compiled: Vec<_> = sources.par_iter().map(compile).collect();
+        let (mut names, mut objects) = (self.names(), Vec::new());
+        for entry in compiled {
+            let mut entry = entry?;
+            objects.push(entry.split_off(entry.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1)));
+            names.absorb(serde_json::from_slice(&entry).map_err(std::io::Error::from)?);
         }
-        // Line tables and a fixed address let a return address be turned into a line.
-        let host_flags = format!("-g1,-pthread,-idirafter,{}", Names::OWN_HEADERS);
-        let language = ["--extended-lambda", "--expt-relaxed-constexpr", "--pre-include", runtime.headers[0].0];
-        job.compile(&[&["-c", "-o", "program.o", "--keep", "-Xcompiler", &host_flags], &language[..]].concat())?;
 
-        let undefined =
-            Command::new("nm").args(["--undefined-only", "--portability"]).arg(job.file("program.o")).output()?;
-        let undefined = String::from_utf8_lossy(&undefined.stdout);
-        let symbols: BTreeSet<_> = undefined.lines().filter_map(|line| line.split(' ').next()).collect();
-        let stubs: Vec<_> = symbols.iter().filter(|name| is_cuda(name)).map(|name| format!("STUB({name})\n")).collect();
-        fs::write(job.file("stubs.c"), runtime.stub.to_owned() + &stubs.concat())?;
-        fs::write(job.file("runtime.o"), self.host_build(runtime.sources, &["-c"])?)?;
-
-        let mut flags =
-            vec!["program.o", "runtime.o", "stubs.c", "-o", "program", "-Xcompiler", "-no-pie,-pthread", "-ldl"];
-        flags.extend(NO_CUDA_LIBRARIES);
-        flags.extend(symbols.iter().any(|name| name.starts_with("omp_")).then_some("-lgomp"));
-        job.link(&flags)?;
-        Ok(Linked { ptx: job.ptx()?, names: job.names.clone(), executable: fs::read(job.file("program"))? })
+        let (cache, flags) = (&self.toolchain.cache, &self.toolchain.flags);
+        let key = digest(objects.iter().map(Vec::as_slice).chain([self.toolchain.identity.as_bytes()]));
+        // The user's own objects and libraries may have changed since.
+        let is_foreign = |it: &_| matches!(it, Argument::File(_) | Argument::Setting("L" | "Xlinker", _));
+        let executable = match cache.get(&key).filter(|_| !flags.arguments.iter().any(is_foreign)) {
+            Some(executable) => executable,
+            None => self.link(&objects, &names, options).inspect(|executable| cache.put(&key, executable))?,
+        };
+        Ok(Linked { names, executable })
     }
-}
 
-/// Whether a symbol is a function of CUDA's runtime, its driver or one of its libraries.
-fn is_cuda(symbol: &str) -> bool {
-    let families =
-        ["cuda", "__cuda", "cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "nvrtc", "nvtx", "cu"];
-    families.iter().any(|family| symbol.strip_prefix(family).is_some_and(|rest| rest.starts_with(char::is_uppercase)))
+    /// A line of JSON with the object's [`Names`], and then the object.
+    fn object(&self, source: &Source, is_alone: bool, options: &Options) -> Result<Vec<u8>, CompileError> {
+        let ending = Path::new(source.name()).extension().and_then(|ending| ending.to_str());
+        let language = match ending.filter(|_| !is_alone) {
+            Some("c") => "c",
+            Some("cpp" | "cc" | "cxx") => "c++",
+            _ => "cu",
+        };
+        let language = self.toolchain.flags.values("x").last().unwrap_or(language);
+        self.toolchain.cached(&format!("{language} object"), source, options, |job| {
+            let ours = self.flags();
+            let mut flags =
+                vec!["-x", language, "-c", "-o", "object.o", "--extended-lambda", "--expt-relaxed-constexpr"];
+            flags.extend(ours.iter().map(String::as_str));
+            job.compile(&digest([source.name().as_bytes()])[..16], &flags)?;
+            let names = serde_json::to_vec(&job.names).map_err(std::io::Error::from)?;
+            Ok([names, b"\n".into(), fs::read(job.file("object.o"))?].concat())
+        })
+    }
+
+    fn link(&self, objects: &[Vec<u8>], names: &Names, options: &Options) -> Result<Vec<u8>, CompileError> {
+        let (scratch, flags) = (process::scratch()?, &self.toolchain.flags);
+        let mut nvcc = self.toolchain.command(scratch.path(), options);
+        for (index, object) in objects.iter().enumerate() {
+            fs::write(scratch.path().join(format!("{index}.o")), object)?;
+            nvcc.arg(format!("{index}.o"));
+        }
+        let for_linker = flags.arguments.iter().filter(|argument| !matches!(argument, Argument::Setting("x", _)));
+        nvcc.args(for_linker.flat_map(Argument::words)).arg(flags.architecture.flag());
+        nvcc.args(if flags.values("rdc").last() == Some("true") { &[][..] } else { &NO_DEVICE_LINK });
+        // A program may call `omp_get_thread_num` without asking for OpenMP.
+        nvcc.args(["-Xlinker", "--as-needed", "-lgomp", "-o", "program"]);
+        let done = process::run(nvcc, scratch.path(), options.time)?.ok_or(CompileError::TimedOut(options.time))?;
+        if done.status.success() {
+            Ok(fs::read(scratch.path().join("program"))?)
+        } else {
+            Err(messages::explain_link(&done.log, names))
+        }
+    }
 }

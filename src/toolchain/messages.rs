@@ -37,21 +37,40 @@ pub(super) fn explain(log: &str, source: &Source, options: &Options, names: &Nam
     });
     match unplaced {
         Some(message) => CompileError::Rejected(vec![Finding::error(Kind::CompileError, shorten(message))]),
-        None => CompileError::Failed(process::last_words(log).replace(&format!("{STEM}.cu"), &source.name)),
+        None => failure(&log.replace(&format!("{STEM}.cu"), &source.name)),
     }
 }
 
+fn failure(log: &str) -> CompileError {
+    CompileError::Failed(process::last_words(log))
+}
+
 /// As [`explain`], for the linker's log.
-pub(super) fn explain_link(log: &str, source: &Source, names: &Names) -> CompileError {
+pub(super) fn explain_link(log: &str, names: &Names) -> CompileError {
     let mut findings = Vec::new();
-    for (place, symbol) in log.lines().filter_map(|line| line.split_once(": undefined reference to `")) {
-        let symbol = shorten(symbol.trim_end_matches('\''));
-        let mut finding = if symbol == "main" {
-            Finding::error(Kind::CompileError, format!("{} has no `main` function", source.name))
-                .help("`run` takes a whole program; `warplings check` judges a lesson's kernel by itself")
-        } else {
-            Finding::error(Kind::CompileError, format!("`{symbol}` is used, but never defined"))
-                .help("`run` builds one file: define it there, or `#include` the file that does")
+    for line in log.lines() {
+        let message = |marker| {
+            line.split_once(marker).map(|(place, rest)| (place, shorten(rest.split('\'').next().unwrap_or(rest))))
+        };
+        let error = |message: String| Finding::error(Kind::CompileError, message);
+        let (place, mut finding) = match (message(": undefined reference to `"), message(": multiple definition of `"))
+        {
+            (Some((place, symbol)), _) if symbol == "main" => (
+                place,
+                error("the program has no `main` function".into())
+                    .help("name the file that has it too; `warplings check` judges a lesson's kernel by itself"),
+            ),
+            (Some((place, symbol)), _) => (
+                place,
+                error(format!("`{symbol}` is used, but never defined"))
+                    .help("name the file that defines it too, or its library with `-l`"),
+            ),
+            (_, Some((place, symbol))) => (
+                place,
+                error(format!("`{symbol}` is defined in more than one file"))
+                    .help("name each source once, and leave out those that another one includes"),
+            ),
+            _ => continue,
         };
         let place = place.rsplit(": ").next().and_then(|place| place.split(":(").next()?.rsplit_once(':'));
         let place = place.and_then(|(path, line)| Some((names.of(path), line.parse().ok()?)));
@@ -60,7 +79,7 @@ pub(super) fn explain_link(log: &str, source: &Source, names: &Names) -> Compile
             findings.push(finding);
         }
     }
-    if findings.is_empty() { CompileError::Failed(process::last_words(log)) } else { CompileError::Rejected(findings) }
+    if findings.is_empty() { failure(log) } else { CompileError::Rejected(findings) }
 }
 
 fn findings(log: &str, source: &Source, options: &Options, names: &Names) -> Vec<Finding> {

@@ -12,6 +12,7 @@ mod link;
 mod messages;
 mod names;
 mod process;
+mod toolkit;
 
 use std::io;
 use std::path::PathBuf;
@@ -24,8 +25,8 @@ pub use compile::{Options, Source};
 pub use find::{Choice, Toolchain};
 pub(crate) use flags::{Argument, Flags};
 pub use install::{PINNED_VERSION, install};
-pub(crate) use link::Runtime;
 pub(crate) use names::Names;
+pub(crate) use toolkit::{Runtime, Toolkit};
 
 use crate::finding::Finding;
 

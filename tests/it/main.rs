@@ -6,6 +6,7 @@ mod any_ptx;
 mod authoring;
 mod corpus;
 mod counters;
+mod exec;
 mod findings;
 mod grade;
 mod html;

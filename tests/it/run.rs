@@ -314,3 +314,40 @@ fn the_device_has_the_architecture_that_the_program_was_compiled_for() {
     assert_eq!(folder.run(&["-gencode=arch=compute_52,code=sm_52"]).stdout, "750 7.5 75");
     folder.run(&["-arch=fast"]).assert_refused(2, &["fast"]);
 }
+
+#[test]
+fn several_files_are_built_together_and_keep_their_own_names() {
+    let folder = Folder::with(
+        r#"#include <cstdio>
+        __device__ int twice(int);
+        extern "C" int size(void);
+        int count();
+        static __global__ void work(int *out) { out[threadIdx.x] = twice(threadIdx.x); printf("%d ", out[0]); }
+        int main() { int *out; cudaMalloc(&out, 4); work<<<1, size()>>>(out); cudaDeviceSynchronize(); return count(); }"#,
+    );
+    folder.0.write("size.c", "int size(void) { int class = 1; return class; }");
+    folder.0.write(
+        "more/main.cu",
+        "__device__ int twice(int n) { return 2 * n + 7; }
+        static __global__ void work(int *out) { *out = 1; }
+        int count() { work<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); return 0; }",
+    );
+    assert_eq!(folder.run(&["-O3", "size.c", "-rdc=true", "more/main.cu", "-std", "c++20"]).stdout, "7 ");
+    assert_eq!(folder.findings(), ["invalid-address 2"]);
+    assert_eq!(folder.report()["findings"][0]["locations"][0]["file"], "more/main.cu");
+    assert_has(&folder.run(&["-rdc=true", "more/main.cu"]).stderr, &["`size` is used, but never defined"]);
+}
+
+#[test]
+fn each_file_has_its_own_constant_memory() {
+    let file = |name| {
+        format!(
+            "static __constant__ int table[10000];
+            static __global__ void look(int *out) {{ if (out) *out = table[*out]; }}
+            int {name}() {{ look<<<1, 1>>>(nullptr); return cudaDeviceSynchronize(); }}"
+        )
+    };
+    let folder = Folder::with(&file("main"));
+    folder.0.write("other.cu", &file("other"));
+    assert_eq!(folder.run(&["other.cu"]).code, 0);
+}

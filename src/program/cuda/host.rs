@@ -8,8 +8,8 @@ pub(crate) const DEVICE_ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_00
 /// Memory is shared in multiples of this, which every page size divides.
 pub(crate) const GRANULE: u64 = 64 << 10;
 
-/// The most arguments that a call has.
-pub(crate) const WORDS: usize = 12;
+/// A call's integers and pointers, in their order, take up to 24 words. Its first four floating-point arguments follow.
+pub(crate) const WORDS: usize = 24 + 4;
 
 /// Return addresses in the program, innermost first.
 pub(crate) type Stack = std::rc::Rc<[u64]>;

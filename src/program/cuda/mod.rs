@@ -27,7 +27,8 @@ use work::Queued;
 use super::Run;
 use crate::analysis::Analysis;
 use crate::finding::{Finding, Kind};
-use crate::sim::{self, Address, Gpu, Label, Limits};
+use crate::ptx::{Module, Renames};
+use crate::sim::{self, Address, Gpu, Label, Limits, MemoryError};
 
 /// Ticks without a call after which queued work runs anyway. The runtime sends four a second.
 const PATIENCE: u32 = 4;
@@ -56,10 +57,11 @@ pub(super) struct Context {
     /// As `cudaRuntimeGetVersion` gives it.
     version: i32,
     /// The compute capability: 80 for 8.0.
-    architecture: u32,
+    architecture: Option<u32>,
 
     // Modules.
-    code: Arc<sim::Program>,
+    /// By handle, from 1.
+    modules: Vec<Renames>,
     /// By host address, as are variables and registered memory.
     kernels: FxHashMap<u64, Kernel>,
     variables: BTreeMap<u64, Variable>,
@@ -93,21 +95,21 @@ pub(super) struct Context {
     pub launches: Vec<Launched>,
     /// New allocations, to be given a [`name`](Self::name).
     pub unnamed: Vec<u64>,
-    /// Where the program was when a signal struck.
-    pub crash_site: Option<Stack>,
+    /// The signal that struck the program, and where it was.
+    pub crash: Option<(i32, Stack)>,
 }
 
 impl Context {
-    pub fn new(host: Rc<dyn Host>, gpu: Gpu, version: i32, architecture: u32, run: &Run) -> Self {
-        Self {
+    pub fn new(host: Rc<dyn Host>, version: i32, run: &Run) -> Result<Self, MemoryError> {
+        Ok(Self {
             host,
             interrupted: Arc::clone(&run.interrupted),
-            code: Arc::clone(&gpu.program),
-            gpu,
+            modules: Vec::new(),
+            gpu: Gpu::new(Arc::new(sim::Program::new(Module::default())), run.seed, run.limits)?,
             limits: run.limits,
             settings: Settings::default(),
             version,
-            architecture,
+            architecture: None,
             kernels: FxHashMap::default(),
             variables: BTreeMap::new(),
             allocations: BTreeMap::new(),
@@ -126,8 +128,8 @@ impl Context {
             reports: Vec::new(),
             launches: Vec::new(),
             unnamed: Vec::new(),
-            crash_site: None,
-        }
+            crash: None,
+        })
     }
 
     /// Serves a call, and gives the word that it returns. `None` means that the program must be ended.

@@ -75,7 +75,7 @@ impl Context {
             }
             return true;
         }
-        self.crash_site = Some(call.stack.clone());
+        self.crash = Some((signal as i32, call.stack.clone()));
         if let Some(finding) = self.explain(address).filter(|_| signal == SEGMENTATION_FAULT) {
             self.report(finding, &call.stack, "the program crashes here");
         }

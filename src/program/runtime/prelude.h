@@ -1,10 +1,8 @@
-// Included before every program. Brings back what CUDA 13 removed and most books and forum posts still use.
+// Follows the runtime's own headers. Brings back what CUDA 13 removed and most books and forum posts still use.
 #pragma once
 #pragma GCC system_header
 
-#include <cuda_runtime.h>
-
-#if CUDART_VERSION >= 13000
+#if CUDART_VERSION >= 13000 && defined(__cplusplus) && __cplusplus >= 201103L
 extern "C" cudaError_t cudaThreadSynchronize();
 extern "C" cudaError_t cudaThreadExit();
 

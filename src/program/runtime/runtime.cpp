@@ -1,6 +1,6 @@
-// Linked into a program in place of cudart. It sends each call to warplings as a name and raw words, and does what
+// A shared library in place of cudart. It sends each call to warplings as a name and raw words, and does what
 // warplings asks until the answer comes. `process.rs` is the other end. The calls here are those that need C++ to lay
-// out their arguments; every other one gets a generated stub that goes straight to `warplings_call`.
+// out their arguments; every other one gets a generated stub that goes straight to `warplings_stub`.
 
 #undef _FORTIFY_SOURCE
 #include <cuda_runtime_api.h>
@@ -15,9 +15,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 using Word = uint64_t;
@@ -26,7 +26,7 @@ using Word = uint64_t;
 
 namespace {
 
-constexpr int WORDS = 12;
+constexpr int INTEGERS = 24, WORDS = INTEGERS + 4;
 
 struct Stack {
     void* frames[48];
@@ -134,16 +134,31 @@ void on_fault(int number, siginfo_t* info, void*) {
     raise(number);
 }
 
+#define TEXT(words) #words
+#define TEXT_OF(macro) TEXT(macro)
+
+bool connect_to_warplings() {
+    const char *session = getenv("WARPLINGS_SESSION"), *addresses = getenv("WARPLINGS_ADDRESSES");
+    if (!session || !addresses || sscanf(addresses, "%lu %lu", &device_start, &device_end) != 2) return false;
+    sockaddr_un address = {AF_UNIX, {}};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/%s", session, TEXT_OF(RUNTIME_VERSION));
+    channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return connect(channel, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
+}
+
 // Before the program's own constructors, which register its kernels and may crash.
 __attribute__((constructor(101))) void start() {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    const char* setting = getenv("WARPLINGS_CHANNEL");
-    if (!setting || sscanf(setting, "%d %lu %lu", &channel, &device_start, &device_end) != 3) return;
-    unsetenv("WARPLINGS_CHANNEL");
-    fcntl(channel, F_SETFD, FD_CLOEXEC);
+    if (!connect_to_warplings()) {
+        fprintf(stderr,
+                "error: this program was built for the warplings simulator, so start it with `warplings exec -- %s`\n"
+                "if you did, then another version of warplings built it: delete what was built, and build again\n",
+                program_invocation_name);
+        _exit(3);
+    }
     pthread_atfork(nullptr, nullptr, [] { close(channel), channel = -1; });
     arena = memfd_create("warplings", MFD_CLOEXEC);
-    const Word words[WORDS] = {Word(arena), Word(strings), sizeof strings, Word(printed), sizeof printed, Word(blocks)};
+    const Word words[WORDS] = {Word(arena), Word(strings), sizeof strings, Word(printed), sizeof printed, Word(blocks),
+                               Word(getpid())};
     exchange("hello", words, here());
 
     static char spare_stack[1 << 17];
@@ -182,7 +197,17 @@ void expose(const void* buffer) {
 
 extern "C" {
 
-Word warplings_call(const char* name, const Word* words) { return exchange(name, words, here()); }
+// Integers and pointers all travel as words, and reading more of them than the caller passed is harmless.
+#define SIX(Type, x) Type x##0, Type x##1, Type x##2, Type x##3, Type x##4, Type x##5
+__attribute__((visibility("hidden"))) Word warplings_stub(SIX(Word, a), SIX(Word, b), SIX(Word, c), SIX(Word, d),
+                                                          SIX(double, f), double, double name) {
+    const double floats[] = {f0, f1, f2, f3};
+    Word words[WORDS] = {SIX(, a), SIX(, b), SIX(, c), SIX(, d)};
+    memcpy(words + INTEGERS, floats, sizeof floats);
+    const char* text;
+    memcpy(&text, &name, sizeof text);
+    return exchange(text, words, here());
+}
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
     if (depth == sizeof configurations / sizeof *configurations) return cudaErrorInvalidConfiguration;

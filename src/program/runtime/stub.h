@@ -1,10 +1,11 @@
-/* Defines a CUDA call that the runtime does not, whatever its parameters: integers and pointers all travel as words,
-   and reading more of them than the caller passed is harmless. */
-typedef unsigned long Word;
-Word warplings_call(const char* name, const Word* words);
+/* Defines a CUDA call that the runtime does not, whatever its parameters. It leaves the arguments where they are, puts
+   its own name in the register of an eighth floating-point argument, and jumps to `warplings_stub`. */
+#if defined(__x86_64__)
+#define ENTER "leaq 1f(%rip), %rax\n movq %rax, %xmm7\n jmp warplings_stub\n"
+#else
+#define ENTER "adr x9, 1f\n fmov d7, x9\n b warplings_stub\n"
+#endif
 
-#define STUB(name)                                                                                        \
-    __attribute__((weak)) Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i) { \
-        const Word words[12] = {a, b, c, d, e, f, g, h, i};                                               \
-        return warplings_call(#name, words);                                                              \
-    }
+#define STUB(name)                                                               \
+    __asm__(".text\n .p2align 2\n .weak " #name "\n .type " #name ", %function\n" \
+            #name ":\n" ENTER "1: .asciz \"" #name "\"\n");

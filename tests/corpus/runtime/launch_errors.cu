@@ -85,3 +85,5 @@ int main() {
     SHOW(cudaEventDestroy(nullptr));
     printf("%s | %s\n", cudaGetErrorName(cudaError_t(12345)), cudaGetErrorString(cudaError_t(12345)));
 }
+
+// flags: -arch=sm_75

@@ -105,9 +105,9 @@ fn attribute(context: &mut Context, call: &Call) -> Answer {
         37 => 6016,      // memory bus, in bits
         38 => 60 << 20,  // L2 cache
         39 => THREADS_PER_PROCESSOR,
-        40 | 87 => 2,                    // copy engines; single to double precision ratio
-        75 => context.architecture / 10, // compute capability, major
-        76 => context.architecture % 10, // and minor
+        40 | 87 => 2,                      // copy engines; single to double precision ratio
+        75 => context.architecture() / 10, // compute capability, major
+        76 => context.architecture() % 10, // and minor
         81 => SHARED_BYTES_PER_PROCESSOR,
         97 => MAX_SHARED_BYTES,
         106 => BLOCKS_PER_PROCESSOR,
@@ -166,7 +166,7 @@ fn reset(context: &mut Context, _: &Call) -> Answer {
     if let Err(Failure::Stop) = context.wait_for_all() {
         return Err(Failure::Stop);
     }
-    let fresh = Gpu::new(Arc::clone(&context.code), 0, context.limits);
+    let fresh = Gpu::new(Arc::clone(&context.gpu.program), 0, context.limits);
     for (start, bytes, permanent) in
         context.allocations.iter().map(|(&start, found)| (start, found.bytes, found.permanent)).collect::<Vec<_>>()
     {

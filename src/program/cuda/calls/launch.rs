@@ -57,7 +57,7 @@ impl Resources {
         let kernel = context.kernels.get(&function);
         let kernel =
             kernel.ok_or_else(|| Code::INVALID_HANDLE.because("is given a function that is not `__global__`"))?;
-        let code = &context.code;
+        let code = &context.gpu.program;
         let signature = &code.kernels()[kernel.index];
         let static_shared = code.static_shared_bytes(&signature.symbol).unwrap_or(0);
         Ok(Self {
@@ -99,9 +99,9 @@ pub fn family(name: &str) -> Option<Handler> {
 }
 
 pub fn register(context: &mut Context, call: &Call) -> Answer {
-    let [_module, function, _, name] = call.args();
-    let symbol = context.read_string(name);
-    if let Some(index) = context.code.kernels().iter().position(|kernel| kernel.symbol == symbol) {
+    let [module, function, _, name] = call.args();
+    let symbol = context.symbol(module, name);
+    if let Some(index) = context.gpu.program.kernels().iter().position(|kernel| kernel.symbol == symbol) {
         context.kernels.insert(function, Kernel { index, dynamic_shared_limit: None });
     }
     Ok(())
@@ -119,7 +119,7 @@ fn launch(context: &mut Context, call: &Call) -> Answer {
         args: read_arguments(context, call, arguments, &kernel.signature)?,
         cooperative: call.name.contains("Cooperative"),
     };
-    context.gpu.validate(&launch.request(context.code.kernels())).map_err(|error| {
+    context.gpu.validate(&launch.request(context.gpu.program.kernels())).map_err(|error| {
         let help = match error {
             LaunchError::Shape(_) => "the order is `<<<blocks, threads>>>`: keep blocks small, and use more of them",
             LaunchError::Declared(_) => "make the arrays smaller, or keep them in global memory",
@@ -180,7 +180,7 @@ fn attributes(context: &mut Context, call: &Call) -> Answer {
     let kernel = Resources::of(context, function)?;
     // `cudaFuncAttributes`: shared, constant and local bytes; then its `int`s, of which the carve-out is unset.
     let sizes = [kernel.static_shared.into(), 0, 0].map(u64::to_ne_bytes);
-    let architecture = context.architecture;
+    let architecture = context.architecture();
     let numbers = [kernel.max_threads, REGISTERS, architecture, architecture, 0, kernel.max_dynamic_shared, u32::MAX];
     context.write(out, &[sizes.as_flattened(), numbers.map(u32::to_ne_bytes).as_flattened()].concat())
 }
@@ -214,7 +214,7 @@ impl Work for KernelLaunch {
     }
 
     fn run(&self, context: &mut Context, _: Ticket, stack: &Stack) -> Answer {
-        let code = Arc::clone(&context.code);
+        let code = Arc::clone(&context.gpu.program);
         let (request, steps) = (self.request(code.kernels()), context.gpu.steps());
         let start = if self.cooperative { Gpu::launch_cooperative } else { Gpu::launch };
         let result = context.with_twins(|context| start(&mut context.gpu, &request, &mut context.analysis));

@@ -7,6 +7,7 @@ mod callback;
 mod copy;
 mod device;
 mod launch;
+mod module;
 mod pointer;
 mod stream;
 mod symbol;
@@ -51,8 +52,8 @@ pub(super) fn dispatch(context: &mut Context, call: &Call) -> Answer<u64> {
     let handler = match call.name.as_str() {
         "cudaGetLastError" => return code(context.last_errors.remove(&call.thread)),
         "cudaPeekAtLastError" => return code(context.last_errors.get(&call.thread).copied()),
-        // Any handle will do for the program's one module, and it is always ready.
-        "__cudaRegisterFatBinary" | "__cudaInitModule" => return Ok(1),
+        // A module is ready as soon as it has been loaded.
+        "__cudaInitModule" => return Ok(1),
         _ => match (find(WITHOUT_DEVICE), find(WITH_DEVICE), context.sticky) {
             (Some(handler), ..) | (_, Some(handler), None) => handler,
             (_, Some(_), Some(code)) => return Err(Failure::Quiet(code)),

@@ -26,12 +26,12 @@ pub fn family(name: &str) -> Option<Handler> {
 }
 
 pub fn register(context: &mut Context, call: &Call) -> Answer {
-    let [_module, stand_in, _, name, _, bytes] = call.args();
+    let [module, stand_in, _, name, _, bytes] = call.args();
     let symbol = context.read_string(name);
     let plain = cpp_demangle::Symbol::new(&symbol).map_or(symbol.clone(), |name| name.to_string());
     let label = Label { name: plain.rsplit("::").next().unwrap_or_default().into(), element_bytes: None };
     // The compiler drops a variable that no kernel uses, and the host may still copy to it.
-    let address = match context.code.variable(&symbol) {
+    let address = match context.gpu.program.variable(&context.symbol(module, name)) {
         Some(extent) => extent.start.0,
         None => context.reserve(call, bytes, &label)?,
     };

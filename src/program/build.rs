@@ -1,0 +1,64 @@
+//! The two ways to a [`Program`]: building it from sources, and leaving that to a command. Both use one toolkit.
+
+use std::ffi::OsStr;
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use super::{Error, Program, RUNTIME, path_of, session};
+use crate::toolchain::{Options, Source, Toolchain, Toolkit};
+
+impl Program {
+    /// Compiles and links a source that has a `main`.
+    pub fn build(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, Error> {
+        Self::build_all(toolchain, std::slice::from_ref(source), options)
+    }
+
+    /// Compiles and links one or more sources. The program is named after the first.
+    pub(crate) fn build_all(toolchain: &Toolchain, sources: &[Source], options: &Options) -> Result<Self, Error> {
+        let toolkit = Toolkit::of(toolchain, &RUNTIME)?;
+        let built = toolkit.build(sources, options)?;
+        Ok(Self {
+            executable: Some(nameless_executable(&built.executable)?),
+            sources: sources.to_vec(),
+            names: built.names,
+            ..Self::new(Path::new(sources[0].name()).with_extension(""), toolchain, toolkit)
+        })
+    }
+
+    /// A command such as `make`, which will find our toolkit where it looks for CUDA's.
+    pub(crate) fn command(toolchain: &Toolchain, name: &OsStr) -> Result<Self, Error> {
+        let toolkit = Toolkit::of(toolchain, &RUNTIME)?;
+        Ok(Self { environment: toolkit.environment(toolchain)?, ..Self::new(name.into(), toolchain, toolkit) })
+    }
+
+    fn new(name: PathBuf, toolchain: &Toolchain, toolkit: Toolkit) -> Self {
+        let parts = toolchain.version().split('.').zip([1000, 10]);
+        Self {
+            name,
+            executable: None,
+            environment: Vec::new(),
+            sources: Vec::new(),
+            names: toolkit.names(),
+            cuda_version: parts.map(|(part, scale)| part.parse().unwrap_or(0) * scale).sum(),
+            _toolkit: toolkit,
+        }
+    }
+}
+
+/// Does the work of the toolkit's `nvcc`, whose command line is in the toolchain's flags.
+pub(crate) fn stand_in_for_nvcc(toolchain: &Toolchain) -> Result<ExitStatus, Error> {
+    let (status, refusals) = Toolkit::of(toolchain, &RUNTIME)?.run_nvcc()?;
+    session::pass_on_refusals(&refusals)?;
+    Ok(status)
+}
+
+fn nameless_executable(bytes: &[u8]) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes)?;
+    file.set_permissions(Permissions::from_mode(0o700))?;
+    // Linux will not run a file that is still open for writing.
+    File::open(path_of(&file))
+}

@@ -1,0 +1,3 @@
+__managed__ int total;
+
+__device__ void add(int value) { atomicAdd(&total, value); }
