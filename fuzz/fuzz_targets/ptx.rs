@@ -7,7 +7,7 @@
 //! ```
 #![no_main]
 
-#[path = "../../tests/it/any_ptx.rs"]
+#[path = "../../tests/engine/any_ptx.rs"]
 mod any_ptx;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

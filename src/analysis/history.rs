@@ -24,6 +24,8 @@ pub(crate) struct History {
 pub(crate) enum Remark {
     /// The access ran off its array, so it changed nothing and read nothing defined.
     Outside,
+    /// The read got an older value than memory held. The event's `before` and `after` are what it got.
+    Stale { newest: u64 },
     /// The block's threads were not all at this barrier. These are the first few that had left the kernel.
     Divergent(Vec<Thread>),
 }

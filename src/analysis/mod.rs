@@ -26,7 +26,7 @@ pub(crate) use undefined::undefined_output;
 
 use crate::finding::{Diagnoses, Diagnosis, Finding};
 use crate::sim::kernel::Scope;
-use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Unpublished, Value};
+use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Value};
 use crate::sim::{Observer, Program, Unsupported};
 
 /// What to record beside the checks, which are always on.
@@ -135,14 +135,18 @@ impl Events for Analysis {
         }
     }
 
-    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished> {
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
         if let Some(profiler) = &mut self.profiler {
             profiler.access(access);
         }
         self.tripwires.iter_mut().for_each(|tripwire| tripwire.access(access));
         let mut recorder = self.recorder.as_mut().filter(|recorder| recorder.covers(self.launch));
         recorder.iter_mut().for_each(|recorder| recorder.access(scene, access));
-        self.races.access(scene, access, recorder)
+        self.races.access(scene, access, false, recorder);
+    }
+
+    fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>) {
+        self.races.access(scene, load, true, self.recorder.as_mut().filter(|it| it.covers(self.launch)));
     }
 
     fn value(&mut self, scene: &Scene<'_>, value: &Value) {

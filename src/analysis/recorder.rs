@@ -60,7 +60,8 @@ impl Recorder {
     /// Two accesses to this byte, the earlier one first, are not ordered.
     pub fn race(&mut self, scene: &Scene<'_>, address: u64, witnesses: [Witness; 2]) {
         if let [Some(earlier), Some(later)] = witnesses.map(|who| self.latest(scene, who, address)) {
-            self.history.races.push([earlier, later]);
+            // A speculative load is checked a little after it is made.
+            self.history.races.push([earlier.min(later), earlier.max(later)]);
         }
     }
 
@@ -77,7 +78,7 @@ impl Recorder {
 
     /// Records one thread's access, if the filter asks for it, and gives its index.
     pub fn value(&mut self, scene: &Scene<'_>, launch: u32, value: &Value) -> Option<usize> {
-        let Value { who, region, address, offset, before, after, defined } = *value;
+        let Value { who, region, address, offset, before, after, missed, defined } = *value;
         let op = scene.kernel.memory_op(who.pc)?;
         let (wanted, bytes) = (&self.filter.addresses, op.ty.bytes());
         if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted.wrapping_sub(address) < bytes.into()) {
@@ -93,6 +94,7 @@ impl Recorder {
         self.history.trace.events[at].touch =
             Some(Touch { element, shared, offset, bytes, float: op.ty.is_float(), before, after, defined });
         self.latest.insert((who.thread, who.pc, address), at);
+        self.history.remarks.extend(missed.map(|newest| (at, Remark::Stale { newest })));
         let start = Array::near(scene.memory, Some(scene.kernel), address, bytes).map_or(address, |array| array.start);
         self.encodings.recorded((start, bytes), address, op);
         Some(at)
@@ -111,7 +113,7 @@ impl Recorder {
         let Some(array) = Array::near(scene.memory, Some(scene.kernel), address, 1) else { return };
         let region = if address::zone(address) == Zone::Global { Region::Global } else { Region::Shared };
         let offset = address.wrapping_sub(array.start);
-        let value = Value { who, region, address, offset, before: 0, after: stored, defined: false };
+        let value = Value { who, region, address, offset, before: 0, after: stored, missed: None, defined: false };
         if let Some(at) = self.value(scene, launch, &value) {
             self.history.remarks.insert(at, Remark::Outside);
         }

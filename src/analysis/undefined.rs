@@ -4,6 +4,7 @@ use super::addresses::storage;
 use super::naming::{self, Array};
 use crate::finding::{Cause, Diagnosis, Fate, Finding, Undefined, Unset};
 use crate::sim::bytes::{Origin, Reason};
+use crate::sim::kernel::{Action, Kernel, Op, Special};
 use crate::sim::{Address, Gpu, Memory, Program};
 
 /// An `uninitialized` error if a range of global memory holds a value that nobody wrote. It points at the read
@@ -36,13 +37,14 @@ pub(super) fn cause(program: &Program, memory: &Memory, origin: Origin, fate: Fa
     let kernel = program.kernel(origin.kernel as usize).as_ref().ok();
     let element = |address, bytes: u8| Array::near(memory, kernel, address, bytes.into()).map(|it| it.element(address));
     let source = match origin.cause {
-        Reason::Unpublished { address, bytes, written } => {
-            let written_at = kernel.and_then(|kernel| naming::location(program, kernel.ops[written as usize].at));
-            Unset::Unpublished(element(address, bytes), written_at)
-        }
         Reason::Memory { address, bytes } => Unset::Memory(storage(address), element(address, bytes)),
-        Reason::AbsentLane(lane) => Unset::AbsentLane(lane),
+        Reason::AbsentLane(lane) => Unset::AbsentLane { lane, active_mask: kernel.is_some_and(uses_active_mask) },
         Reason::Variable | Reason::Reported => Unset::Variable,
     };
     Cause::Undefined(Box::new(Undefined { source, read_at: naming::location(program, origin.at), fate }))
+}
+
+fn uses_active_mask(kernel: &Kernel) -> bool {
+    let is_users = |op: &&Op| op.at.is_some_and(|at| !at.in_library);
+    kernel.ops.iter().filter(is_users).any(|op| matches!(op.action, Action::Special(Special::ActiveMask)))
 }

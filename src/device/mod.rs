@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 /// Its released name.
 pub use Workload as Job;
 pub(crate) use card::Card;
-pub(crate) use simulator::{Simulation, simulate};
+pub(crate) use simulator::{Conditions, Simulation, simulate};
 
 use crate::sim::Dim3;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Buffer, Call, Device, Step, Workload};
 use crate::analysis::{self, Action, Analysis, History, Profile, Recording, TraceFilter};
-use crate::finding::{Diagnosis, Element, Finding, Kind, Location};
+use crate::finding::{Cause, Diagnoses, Diagnosis, Element, Finding, Hazard, Kind, Location, Severity};
 use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program};
 
@@ -20,21 +20,29 @@ pub(crate) struct Simulation {
     pub printed: Vec<u8>,
 }
 
+/// What a run is held to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Conditions {
+    pub seed: u64,
+    pub limits: Limits,
+    /// Whether a missing acquire is an error that can give a stale value, and not just a warning.
+    pub needs_acquire: bool,
+}
+
 /// Runs a bound workload. `contents` has an entry for each buffer; those with none start unwritten.
 pub(crate) fn simulate(
     program: &Arc<Program>,
     workload: &Workload,
     contents: &[Option<&[u8]>],
-    seed: u64,
-    limits: Limits,
+    conditions: Conditions,
     recording: Recording,
 ) -> Simulation {
-    let mut run = run_once(program, workload, contents, seed, limits, recording);
+    let mut run = run_once(program, workload, contents, conditions, recording);
     // Nothing watches the inputs while a run goes well, so the store that damaged one is found by running again.
     for finding in run.findings.iter_mut().filter(|finding| finding.kind == Kind::DamagedInput) {
         let addresses = finding.element.iter().map(|element| element.address).collect();
         let trace = Some(TraceFilter { addresses, max_events: 1 << 16, ..TraceFilter::default() });
-        let again = run_once(program, workload, contents, seed, limits, Recording { profile: false, trace });
+        let again = run_once(program, workload, contents, conditions, Recording { profile: false, trace });
         let mut events = again.history.into_iter().flat_map(|history| history.trace.events);
         if let Some(store) = events.find(|event| matches!(event.action, Action::Write | Action::Atomic)) {
             let label = "this writes to it".into();
@@ -75,19 +83,28 @@ fn run_once(
     program: &Arc<Program>,
     workload: &Workload,
     contents: &[Option<&[u8]>],
-    seed: u64,
-    limits: Limits,
+    conditions: Conditions,
     recording: Recording,
 ) -> Simulation {
+    let Conditions { seed, limits, needs_acquire } = conditions;
     let mut device = match Gpu::new(Arc::clone(program), seed, limits) {
         Ok(gpu) => Simulator { gpu, analysis: Analysis::new(recording) },
         Err(error) => return Simulation { findings: Stop::from(error).findings(), ..Simulation::default() },
     };
+    if !needs_acquire {
+        device.gpu.assume_acquires();
+    }
     let (results, late) = match device.run(workload, contents) {
         Ok((results, findings)) => (Some(results), findings),
         Err(stop) => (None, stop.findings().into_iter().map(Diagnosis::from).collect()),
     };
-    let mut diagnoses = device.analysis.diagnoses().clone();
+    let judged = |found: &Diagnosis| match &found.cause {
+        Cause::Race(race) if needs_acquire && race.hazard == Hazard::Unacquired => {
+            Diagnosis { severity: Severity::Error, ..found.clone() }
+        }
+        _ => found.clone(),
+    };
+    let mut diagnoses: Diagnoses = device.analysis.diagnoses().iter().map(judged).collect();
     diagnoses.merge(late.into_iter().map(|new| Diagnosis { seed: Some(seed), ..new }));
     let findings = diagnoses.findings();
     let (profile, history) = (device.analysis.profile(), device.analysis.history());

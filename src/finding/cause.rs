@@ -115,11 +115,13 @@ pub(crate) struct Undefined {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Unset {
     Memory(Storage, Option<Element>),
-    /// It was read from memory whose only write, at this place, was not ordered before the read.
-    Unpublished(Option<Element>, Option<Location>),
     Variable,
     /// A shuffle took it from this lane, which took no part.
-    AbsentLane(u8),
+    AbsentLane {
+        lane: u8,
+        /// Whether the kernel takes a mask from `__activemask()`.
+        active_mask: bool,
+    },
 }
 
 /// What became of an undefined value.
@@ -181,8 +183,7 @@ impl Cause {
             },
             Self::Undefined(undefined) => match undefined.source {
                 Unset::Memory(..) | Unset::Variable => Kind::Uninitialized,
-                Unset::Unpublished(..) => Kind::DataRace,
-                Unset::AbsentLane(_) => Kind::WarpSync,
+                Unset::AbsentLane { .. } => Kind::WarpSync,
             },
             Self::BarrierDivergence(..) | Self::BarrierSkipped(..) => Kind::BarrierDivergence,
             Self::OutsideMask(..) | Self::NeverArrives(..) => Kind::WarpSync,

@@ -1,5 +1,7 @@
 //! A fault with its typed cause, and the one place where faults are merged and put in order.
 
+use std::cmp::Ordering;
+
 use super::{Cause, Finding, Kind, Location, Race, Severity};
 
 /// One fault, however many times it happened.
@@ -38,16 +40,39 @@ impl Diagnosis {
         self.severity == Severity::Error
     }
 
-    /// Whether both are the same kind of fault on the same lines, in any order.
+    /// Whether both are the same kind of fault on the same lines, in any order, or are races with one cause.
     fn same_fault(&self, other: &Self) -> bool {
         if self.kind() != other.kind() {
             return false;
         }
         let (ours, theirs) = (self.cause.places(), other.cause.places());
-        let within = |some: &[&Location], all: &[&Location]| some.iter().all(|a| all.iter().any(|b| a.same_line(b)));
-        within(&ours, &theirs)
-            && within(&theirs, &ours)
-            && (!ours.is_empty() || self.finding().message == other.finding().message)
+        if ours.is_empty() && theirs.is_empty() {
+            return self.finding().message == other.finding().message;
+        }
+        let within = |some: &[&Location], all: &[&Location]| some.iter().all(|place| is_among(place, all));
+        match (&self.cause, &other.cause) {
+            (Cause::Race(a), Cause::Race(b)) if a.array == b.array => match self.severity.cmp(&other.severity) {
+                Ordering::Equal => ours.iter().any(|place| is_among(place, &theirs)),
+                Ordering::Less => within(&ours, &theirs),
+                Ordering::Greater => within(&theirs, &ours),
+            },
+            _ => within(&ours, &theirs) && within(&theirs, &ours),
+        }
+    }
+
+    /// One diagnosis for two of the same fault. It shows the occurrence that ranks higher, and the lines of both.
+    fn combined(self, newer: Self, same_run: bool) -> Self {
+        let (mut shown, other) = if newer.rank() > self.rank() { (newer, self) } else { (self, newer) };
+        if same_run && shown.severity == other.severity {
+            shown.count += other.count;
+        }
+        for place in other.cause.places() {
+            if let (false, Cause::Race(race)) = (is_among(place, &shown.cause.places()), &mut shown.cause) {
+                race.also.push(place.clone());
+                race.also.sort_by_key(|place| place.line);
+            }
+        }
+        shown
     }
 
     /// Of two occurrences of a fault, the one that ranks higher is shown.
@@ -71,6 +96,10 @@ impl Diagnosis {
     }
 }
 
+fn is_among(place: &Location, all: &[&Location]) -> bool {
+    all.iter().any(|other| other.same_line(place))
+}
+
 /// Each fault once, the most urgent first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Diagnoses(Vec<Diagnosis>);
@@ -86,17 +115,13 @@ impl Diagnoses {
         others.into_iter().for_each(|new| self.insert(new, false));
     }
 
-    fn insert(&mut self, new: Diagnosis, same_run: bool) {
-        match self.0.iter_mut().find(|known| known.same_fault(&new)) {
-            Some(known) => {
-                let total = (same_run && known.severity == new.severity).then_some(known.count + new.count);
-                if new.rank() > known.rank() {
-                    *known = new;
-                }
-                known.count = total.unwrap_or(known.count);
-            }
-            None => self.0.push(new),
+    fn insert(&mut self, mut new: Diagnosis, same_run: bool) {
+        let mut place = self.0.len();
+        // A race can show that two which were known have one cause.
+        while let Some(index) = self.0.iter().position(|known| known.same_fault(&new)) {
+            (new, place) = (self.0.remove(index).combined(new, same_run), place.min(index));
         }
+        self.0.insert(place, new);
         self.0.sort_by_key(Diagnosis::urgency);
     }
 

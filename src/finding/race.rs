@@ -8,6 +8,8 @@ pub(crate) struct Race {
     pub hazard: Hazard,
     pub distance: Distance,
     pub element: Element,
+    /// Where the element's array starts.
+    pub array: u64,
     /// In the order in which this run made them.
     pub earlier: Access,
     pub later: Access,
@@ -15,6 +17,8 @@ pub(crate) struct Race {
     pub contested: bool,
     /// Whether the kernel's threads signal to each other through flags, tickets or locks.
     pub signals: bool,
+    /// Whether the read only decides whether its thread goes on to change the element.
+    pub checks_first: bool,
     /// More lines that race on the same array for the same reason.
     pub also: Vec<Location>,
 }
@@ -37,6 +41,14 @@ pub(crate) enum Strength {
     Plain,
     Volatile,
     Atomic,
+    /// A compare-and-swap.
+    Swap,
+}
+
+impl Strength {
+    pub fn is_atomic(self) -> bool {
+        matches!(self, Self::Atomic | Self::Swap)
+    }
 }
 
 /// What is wrong with two accesses.
@@ -52,6 +64,10 @@ pub(crate) enum Hazard {
     SameValue,
     /// The first was released and the release was seen, but no fence followed.
     Unacquired,
+    /// The first thread signalled after its access and the second saw the signal, but there was no release.
+    Unreleased,
+    /// One reads through the read-only cache, so no order makes it safe.
+    ReadOnlyCache,
 }
 
 impl Hazard {

@@ -34,6 +34,9 @@ pub struct Manifest {
     /// The kinds of warning that are errors in this lesson.
     #[serde(default)]
     pub promote: Vec<Kind>,
+    /// Whether a release that is seen with no acquire after it is an error here, and can give a stale value.
+    #[serde(default)]
+    pub(crate) needs_acquire: bool,
     /// The points for having no error finding in any case.
     #[serde(default)]
     pub fault_free_points: u32,

@@ -8,6 +8,9 @@ use super::SourceLine;
 use super::cursor::{Cursor, Parsed};
 use super::lexer::{Located, Token, unescape};
 
+/// The libraries that arrange work among threads by themselves. The other headers only spell what their caller does.
+const LIBRARIES: [&str; 3] = ["cooperative_groups", "cub", "thrust"];
+
 /// The `.file` directives, which nvcc writes after the code that refers to them.
 pub(super) fn files(tokens: &[Located<'_>]) -> BTreeMap<u32, String> {
     let file = |window: &[Located<'_>]| match [window[0].0, window[1].0, window[2].0] {
@@ -35,24 +38,31 @@ impl<'a> Lines<'a> {
     /// Reads what follows `.loc`.
     pub fn advance(&mut self, cursor: &mut Cursor<'_>) -> Parsed<()> {
         let place = position(cursor)?;
-        let mut caller = None;
+        let (mut caller, mut in_library) = (None, self.is_library(place));
         while cursor.eat(',') {
             if cursor.word()? == "inlined_at" {
-                caller = self.in_user_code(position(cursor)?);
+                let call = position(cursor)?;
+                caller = self.in_user_code(call);
+                in_library |= !self.is_users(place) && !self.is_users(call) && caller.is_some_and(|it| it.in_library);
             } else {
                 cursor.advance();
                 cursor.offset()?;
             }
         }
-        self.inlined.insert(place, caller);
+        self.inlined.insert(place, caller.map(|caller| SourceLine { in_library, ..caller }));
         // Line 0 marks code that the compiler merged from several lines: the one before is the best guess.
         let line = self.in_user_code(place).or(self.current);
-        self.current = line.map(|line| SourceLine { in_library: !self.is_users(place), ..line });
+        self.current = line.map(|line| SourceLine { in_library, ..line });
         Ok(())
     }
 
     fn is_users(&self, place: SourceLine) -> bool {
         self.files.get(&place.file).is_some_and(|name| !name.starts_with('<'))
+    }
+
+    fn is_library(&self, place: SourceLine) -> bool {
+        let is_library = |name: &String| name.split(['/', '.']).any(|part| LIBRARIES.contains(&part));
+        !self.is_users(place) && self.files.get(&place.file).is_some_and(is_library)
     }
 
     fn in_user_code(&self, place: SourceLine) -> Option<SourceLine> {

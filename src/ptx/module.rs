@@ -23,7 +23,7 @@ pub(crate) struct SourceLine {
     pub file: u32,
     pub line: u32,
     pub column: u32,
-    /// Whether the instruction is not the line's own, but that of a library function which it calls.
+    /// Whether the instruction is not the line's own, but that of cooperative groups, CUB or Thrust.
     pub in_library: bool,
 }
 

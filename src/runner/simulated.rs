@@ -103,8 +103,13 @@ impl Runner<'_> {
             output_bytes: MAX_OUTPUT_BYTES,
             ..Limits::default()
         };
-        let mut run =
-            device::simulate(bound.program, &bound.job, &problem.contents(bound.unrolled), seed, limits, recording);
+        let mut run = device::simulate(
+            bound.program,
+            &bound.job,
+            &problem.contents(bound.unrolled),
+            device::Conditions { seed, limits, needs_acquire: manifest.needs_acquire },
+            recording,
+        );
         for finding in run.findings.iter_mut().filter(|finding| manifest.promote.contains(&finding.kind)) {
             finding.severity = Severity::Error;
         }

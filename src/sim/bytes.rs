@@ -6,7 +6,6 @@ use std::ops::{DerefMut, Range};
 
 use rustc_hash::FxHashMap;
 
-use super::kernel::Pc;
 use crate::ptx::SourceLine;
 
 /// Why a value is poison.
@@ -14,8 +13,6 @@ use crate::ptx::SourceLine;
 pub(crate) enum Reason {
     /// It was read from memory that nobody had written.
     Memory { address: u64, bytes: u8 },
-    /// It was read from memory whose only write, at `written`, was not ordered before the read.
-    Unpublished { address: u64, bytes: u8, written: Pc },
     /// It is a variable that was never given a value.
     Variable,
     /// A shuffle took it from this lane, which took no part.

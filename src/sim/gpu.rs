@@ -31,7 +31,14 @@ impl Gpu {
     /// A GPU with the program's variables initialised. Seed 0 is hardware-like.
     pub fn new(program: Arc<Program>, seed: u64, limits: Limits) -> Result<Self, MemoryError> {
         let memory = program.fresh_memory(limits.memory_bytes)?;
-        let device = Device { seed, limits, schedule: Schedule::new(seed), steps: 0, output: Vec::new() };
+        let device = Device {
+            seed,
+            limits,
+            schedule: Schedule::new(seed),
+            assumes_acquires: false,
+            steps: 0,
+            output: Vec::new(),
+        };
         Ok(Self { memory, program, device })
     }
 
@@ -72,6 +79,11 @@ impl Gpu {
     /// Warp instructions executed so far.
     pub fn steps(&self) -> u64 {
         self.device.steps
+    }
+
+    /// Lets no read return an older value for lack of an acquire alone, so that this fault stays a warning.
+    pub(crate) fn assume_acquires(&mut self) {
+        self.device.assumes_acquires = true;
     }
 
     pub(crate) fn seed(&self) -> u64 {

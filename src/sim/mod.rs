@@ -17,6 +17,7 @@ pub(crate) mod observer;
 mod printf;
 mod program;
 mod schedule;
+mod weak;
 
 pub use address::{Address, Extent};
 pub(crate) use decode::{MULTIPROCESSORS, Unsupported};

@@ -22,7 +22,9 @@ pub(crate) trait Events {
     /// A block has started, and any block that had its `resident` index before is finished.
     fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt);
     /// Lanes of a warp have touched one stretch of memory.
-    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) -> Option<Unpublished>;
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>);
+    /// Lanes are about to use the value of this speculative load, which they made a little earlier.
+    fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>);
     /// One lane's part in the access that follows, if the observer is interested.
     fn value(&mut self, scene: &Scene<'_>, value: &Value);
     fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope);
@@ -113,19 +115,21 @@ pub(crate) struct Access<'a> {
     /// Taking this from an address gives the offset in the allocation, or in the block's shared memory.
     pub base: u64,
     pub order: LaneOrder,
-    /// For each 4-byte word of the access, the lanes that gave it another value.
-    pub changed: [LaneMask; 8],
-    /// The lanes whose atomic or volatile write to global memory was the first that its bytes ever had.
-    pub initialised: LaneMask,
+    pub changed: Changed,
+    /// The lanes that read an older value than memory holds.
+    pub stale: LaneMask,
     /// Whether other lanes of this instruction were reported already, for another array.
     pub continued: bool,
 }
 
-/// Lanes that have read a value which hardware need not have given them yet.
-pub(crate) struct Unpublished {
-    pub lanes: LaneMask,
-    /// The write that they read.
-    pub written: Pc,
+/// The lanes that gave memory another value: for each 4-byte word of a store, or for each byte of an atomic.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Changed(pub [LaneMask; 8]);
+
+impl Changed {
+    pub fn add(&mut self, more: Self) {
+        self.0.iter_mut().zip(more.0).for_each(|(all, more)| *all |= more);
+    }
 }
 
 pub(crate) struct Value {
@@ -135,6 +139,8 @@ pub(crate) struct Value {
     pub offset: u64,
     pub before: u64,
     pub after: u64,
+    /// For a stale read, whose `before` and `after` are what it got: the newer value that memory holds.
+    pub missed: Option<u64>,
     pub defined: bool,
 }
 

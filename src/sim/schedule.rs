@@ -1,4 +1,5 @@
-//! Turns a seed into every choice that hardware makes on its own: who runs next, for how long, and whose store wins.
+//! Turns a seed into every choice that hardware makes on its own: who runs next, for how long, whose store wins, and
+//! whether a read gets the newest value.
 //!
 //! Seed 0 makes none of them at random. Each other seed first draws a temperament, so that some seeds interleave
 //! warps finely and others let one run far ahead.
@@ -18,6 +19,8 @@ pub(super) struct Schedule {
     turn_bits: u64,
     /// Whether the lanes of a warp may drift apart.
     drifts: bool,
+    /// Whether reads may return older values.
+    pub is_weak: bool,
     /// How many more choices are even ones, so that the few instructions of a tiny case get shaken too.
     eager: u32,
 }
@@ -29,6 +32,7 @@ impl Schedule {
             resident_blocks: 1,
             turn_bits: 0,
             drifts: false,
+            is_weak: seed % 4 >= 2,
             eager: 200,
         };
         if seed != 0 {
@@ -93,6 +97,11 @@ impl Schedule {
     /// The order of an instruction's atomics.
     pub fn atomic_order(&mut self) -> LaneOrder {
         LaneOrder(self.below(32) as u8)
+    }
+
+    /// Whether a read that may miss a write does miss it.
+    pub fn reads_stale(&mut self) -> bool {
+        self.below(2) == 1
     }
 
     /// The byte that a block finds its shared memory filled with.

@@ -46,10 +46,10 @@ KERNEL(volatile_data_with_no_release, 20, 1) {
 
 KERNEL(volatile_data_with_a_release, 20, 1) {
     volatile int* partial = unwritten;
-    partial[blockIdx.x] = 1;
+    partial[blockIdx.x] = 1;  //~ warning data-race
     __threadfence();
     if (!is_last(zeroed)) return;
-    for (int b = 0; b < gridDim.x; b++) zeroed[1] += partial[b];
+    for (int b = 0; b < gridDim.x; b++) zeroed[1] += partial[b];  //~ warning data-race
 }
 
 KERNEL(all_fence_and_one_signals, 6, 64) {

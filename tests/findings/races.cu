@@ -1,4 +1,4 @@
-// What races, and which textbook idioms are spared.
+// What races, and what orders threads.
 #include "kernel.h"
 
 KERNEL(lost_update, 1, 32) {
@@ -36,18 +36,13 @@ KERNEL(same_value, 4, 64) {
     zeroed[0] = 1;  //~ warning data-race
 }
 
-KERNEL(same_value_inside_a_library, 4, 64) {
-    __stcg(zeroed, 1);
-}
-
-KERNEL(different_values_inside_a_library, 1, 2) {
+KERNEL(different_values_through_an_intrinsic, 1, 2) {
     __stcg(zeroed, T + 1);  //~ error data-race
 }
 
 KERNEL(same_value_after_another, 1, 64) {
-    __shared__ volatile int flag;
-    if (T == 0) flag = 0;  //~ error data-race
-    flag = 1;              //~ error data-race //~ warning data-race
+    if (T == 0) __stcg(zeroed, 2);  //~ error data-race
+    __stcg(zeroed, 1);              //~ error data-race
 }
 
 KERNEL(atomics_only, 8, 64) {
@@ -72,35 +67,6 @@ KERNEL(zeroing_beside_atomics, 2, 32) {
 KERNEL(reading_beside_atomics, 1, 64) {
     atomicAdd(zeroed, 1);      //~ error data-race
     unwritten[T] = zeroed[0];  //~ error data-race
-}
-
-KERNEL(seed_of_a_swap_loop, 4, 64) {
-    int old = zeroed[0], assumed;
-    do {
-        assumed = old;
-        old = atomicCAS(zeroed, assumed, max(assumed, I));
-    } while (old != assumed);
-}
-
-KERNEL(guard_of_an_atomic, 4, 64) {
-    if (I > zeroed[0])         //~ warning data-race
-        atomicMax(zeroed, I);  //~ warning data-race
-}
-
-KERNEL(reset_by_the_last_to_count, 8, 32) {
-    if (atomicAdd(zeroed, 1) == 255) zeroed[0] = 0;
-}
-
-KERNEL(volatile_in_global_memory, 2, 32) {
-    volatile int* shared_by_all = zeroed;
-    *shared_by_all = *shared_by_all + 1;
-}
-
-KERNEL(volatile_in_shared_memory, 1, 32) {
-    __shared__ volatile int tree[64];
-    tree[T] = tree[T + 32] = T;
-    __syncwarp();
-    tree[T] += tree[T + 1];  //~ error data-race
 }
 
 KERNEL(a_shuffle_orders_nothing, 1, 32) {

@@ -2,12 +2,10 @@
 
 mod common;
 
-mod any_ptx;
 mod authoring;
 mod corpus;
 mod counters;
 mod exec;
-mod findings;
 mod grade;
 mod html;
 mod instructions;
@@ -16,7 +14,6 @@ mod lessons;
 mod limits;
 mod mishaps;
 mod mutation;
-mod races;
 mod released;
 mod run;
 mod solutions;

@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 
-use super::class::Class;
-use super::order::View;
+use super::model::{self, Class};
+use super::order::{Unordered, View};
 use super::record::Record;
 use crate::finding::{Distance, Hazard};
 
@@ -24,8 +24,10 @@ pub(super) struct Arrival {
     pub chunk: u64,
     /// The bytes to which it gave another value.
     pub changed: u64,
-    /// Whether its thread looks at the value that it read atomically.
+    /// See [`model::observes`].
     pub observes: bool,
+    /// Whether it reads data that a flag has announced.
+    pub behind_flag: bool,
     /// How many unordered records of its class to keep.
     pub peers: usize,
 }
@@ -70,6 +72,7 @@ impl Chunk {
                     let kept = if arrival.observes && new.class.writes() { 0 } else { unordered };
                     old.bytes &= !overlap | kept;
                     emptied |= old.bytes == 0;
+                    // A bit-sliced counter: one more peer for each kept byte.
                     crowded[..arrival.peers]
                         .iter_mut()
                         .fold(kept, |carry, bytes| std::mem::replace(bytes, *bytes | carry) & carry);
@@ -137,26 +140,34 @@ impl Chunk {
 /// Notes any clash between two overlapping records, and gives the bytes on which they are unordered if that matters.
 #[inline]
 fn compare(old: &Record, arrival: &Arrival, view: &View<'_>, clashes: &mut Vec<Clash>) -> u64 {
-    let Arrival { record: new, chunk, changed, observes, .. } = *arrival;
+    let Arrival { record: new, chunk, changed, observes, behind_flag, .. } = *arrival;
     let hazard = old.class.hazard(new.class, view.numbering.distance(old.warp, new.warp) != Distance::OtherBlock);
     let sees = observes && old.class != new.class && old.class.is_atomic_write();
-    if hazard.is_none() && !sees && old.class != new.class {
+    let needs_release = behind_flag && old.class.is_atomic_write();
+    if hazard.is_none() && !sees && !needs_release && old.class != new.class {
         return 0;
     }
-    let unordered = view.unordered(old, &new, chunk);
     let mut clash = |bytes, hazard| {
         if bytes != 0 {
             clashes.push(Clash { old: *old, new, chunk, bytes, hazard });
         }
     };
-    if hazard.is_some() {
-        let same_value = if old.class == Class::Write && new.class == Class::Write { !changed } else { 0 };
-        clash(unordered.unordered & !same_value, hazard);
-        clash(unordered.unordered & same_value, Some(Hazard::SameValue));
-        clash(unordered.unacquired, Some(Hazard::Unacquired));
-    } else if sees {
-        clash(unordered.unordered | unordered.unacquired, None);
+    if hazard == Some(Hazard::ReadOnlyCache) {
+        clash(old.bytes & new.bytes, hazard);
+        return 0;
+    }
+    let Unordered { bytes, unreleased, unacquired } = view.unordered(old, &new, chunk);
+    if hazard.is_some() || needs_release {
+        let same_value = bytes & model::same_value(old.class, new.class, changed);
+        let unreleased = if hazard.is_none_or(|hazard| hazard == Hazard::Race) { unreleased & !same_value } else { 0 };
+        clash(if hazard.is_some() { bytes & !same_value & !unreleased } else { 0 }, hazard);
+        clash(same_value, Some(Hazard::SameValue));
+        clash(unreleased, Some(Hazard::Unreleased));
+        clash(unacquired, Some(Hazard::Unacquired));
+    }
+    if hazard.is_none() && sees {
+        clash(bytes | unacquired, None);
     }
     // Where a missing acquire has been warned of, it need not be found again.
-    unordered.unordered | if hazard.is_some() { 0 } else { unordered.unacquired }
+    bytes | if hazard.is_some() { 0 } else { unacquired }
 }

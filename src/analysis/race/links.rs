@@ -32,7 +32,7 @@ impl Scoped {
     }
 }
 
-/// What one thread knows of others. Barriers pool all three, since the textbook lets one thread fence and another signal.
+/// What one thread knows of others. Barriers pool all of it, since the textbook lets one thread fence and another signal.
 #[derive(Clone, Default)]
 pub(super) struct ThreadClocks {
     /// What is ordered before it.
@@ -41,6 +41,8 @@ pub(super) struct ThreadClocks {
     pub seen: Scoped,
     /// What it knew at its last fence. Its atomic writes release that.
     pub fenced: Scoped,
+    /// What it would know if every flag that it has seen had come with fences.
+    pub signalled: Clock,
 }
 
 impl ThreadClocks {
@@ -48,12 +50,19 @@ impl ThreadClocks {
         self.known.join(&other.known);
         self.seen.join(&other.seen);
         self.fenced.join(&other.fenced);
+        self.signalled.join(&other.signalled);
     }
 }
 
 /// What has been released through each 4-byte word of one memory space.
 #[derive(Default)]
-pub(super) struct Released(FxHashMap<u64, Chain>);
+pub(super) struct Released {
+    chains: FxHashMap<u64, Chain>,
+    /// Those that the last store to each word ended, which a stale read still sees.
+    ended: FxHashMap<u64, Chain>,
+    /// What the writers of each word had done or heard of, whether they released it or not.
+    pub signalled: FxHashMap<u64, Clock>,
+}
 
 /// The releases since the last store to a word.
 #[derive(Default)]
@@ -74,12 +83,15 @@ pub(super) struct Signal {
 
 impl Released {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.chains.clear();
+        self.ended.clear();
+        self.signalled.clear();
     }
 
-    pub fn read(&self, signal: Signal) -> Scoped {
+    pub fn read(&self, signal: Signal, stale: bool) -> Scoped {
         let mut found = Scoped::default();
-        for chain in signal.words().filter_map(|word| self.0.get(&word)) {
+        let chains = |word| self.chains.get(&word).into_iter().chain(self.ended.get(&word).filter(|_| stale));
+        for chain in signal.words().flat_map(chains) {
             chain.near.get(&signal.block).into_iter().for_each(|near| found.near.join(near));
             if signal.scope == Scope::Device {
                 found.far.join(&chain.far);
@@ -91,11 +103,14 @@ impl Released {
     /// A read-modify-write `continues` the chain. So does a store of part of a word, for the sake of the other parts.
     pub fn write(&mut self, signal: Signal, given: &Scoped, continues: bool) {
         for word in signal.words() {
-            if !continues && signal.bytes >= 4 {
-                self.0.remove(&word);
+            if !continues
+                && signal.bytes >= 4
+                && let Some(chain) = self.chains.remove(&word)
+            {
+                self.ended.insert(word, chain);
             }
             if !given.near.is_empty() {
-                let chain = self.0.entry(word).or_default();
+                let chain = self.chains.entry(word).or_default();
                 chain.near.entry(signal.block).or_default().join(&given.near);
                 if signal.scope == Scope::Device {
                     chain.far.join(&given.far);

@@ -1,4 +1,5 @@
 //! Finds data races: two threads touch the same bytes, one writes, and neither access happens before the other.
+//! [`model`] states the rules and every exemption, and follows one access through the check.
 //!
 //! Happens-before is Lamport's, kept as in FastTrack (Flanagan and Freund, 2009): an access is stamped with its thread
 //! and a time, not with a whole clock. A block's barriers and a warp's syncs each move one number, and clocks exist
@@ -10,10 +11,9 @@
 //! And two atomics whose scopes do not match go unreported if a third, which matches both, has replaced the first.
 
 mod chunk;
-mod class;
 mod clock;
-mod first_writes;
 mod links;
+mod model;
 mod order;
 mod record;
 mod report;
@@ -21,10 +21,9 @@ mod shadow;
 mod timeline;
 
 use chunk::{Clash, MAX_PEERS};
-use class::Class;
 use clock::{Clock, Key};
-use first_writes::FirstWrites;
 use links::Released;
+use model::Class;
 use order::{Moment, Numbering, View};
 use record::{CHUNK_BYTES, Offsets};
 use report::Reports;
@@ -35,7 +34,7 @@ use super::recorder::Recorder;
 use crate::finding::Diagnosis;
 use crate::sim::kernel::{Scope, Strength};
 use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
-use crate::sim::observer::{Access, BlockAt, Region, Scene, Subwarp, Unpublished};
+use crate::sim::observer::{Access, BlockAt, Region, Scene, Subwarp};
 
 /// How many harmless accesses may wait unchecked: a few megabytes for the launch, and less for each block.
 const GLOBAL_LIST: usize = 1 << 14;
@@ -47,7 +46,6 @@ pub(super) struct Races {
     numbering: Numbering,
     global: Shadow,
     released: Released,
-    first_writes: FirstWrites,
     residents: Vec<ResidentBlock>,
     clashes: Vec<Clash>,
     reports: Reports,
@@ -89,20 +87,35 @@ impl Races {
         resident.released.clear();
     }
 
-    pub fn access(
-        &mut self,
-        scene: &Scene<'_>,
-        access: &Access<'_>,
-        recorder: Option<&mut Recorder>,
-    ) -> Option<Unpublished> {
+    /// Checks an access. `consumed` says that it is a speculative load whose value is now being used.
+    pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>, consumed: bool, recorder: Option<&mut Recorder>) {
+        let Access { subwarp, op, region, .. } = *access;
+        if !matches!(region, Region::Global | Region::Shared) {
+            return;
+        }
+        if let Some(class) = Class::of(scene.kernel, op, region, consumed) {
+            self.check(scene, access, class);
+            if !self.clashes.is_empty() {
+                self.settle(scene, subwarp, recorder);
+            }
+        }
+        if op.strength != Strength::Plain {
+            let ResidentBlock { timeline, released, .. } = &mut self.residents[subwarp.block.resident];
+            let released = if region == Region::Global { &mut self.released } else { released };
+            if scene.kernel.has_fences {
+                timeline.hand_over(access, released);
+            }
+            if scene.kernel.has_data_behind_flag {
+                timeline.signal(access, released);
+            }
+        }
+    }
+
+    fn check(&mut self, scene: &Scene<'_>, access: &Access<'_>, class: Class) {
         let Access { subwarp, op, region, .. } = *access;
         let ResidentBlock { timeline, shared, .. } = &mut self.residents[subwarp.block.resident];
-        let (shadow, list_limit) = match region {
-            Region::Global => (&mut self.global, GLOBAL_LIST),
-            Region::Shared => (shared, SHARED_LIST),
-            Region::Local | Region::Other => return None,
-        };
-        let class = Class::of(op, region);
+        let (shadow, list_limit) =
+            if region == Region::Global { (&mut self.global, GLOBAL_LIST) } else { (shared, SHARED_LIST) };
         if class.is_atomic_write() {
             // Whoever observes an atomic must not take the thread's next one for seen too.
             timeline.tick();
@@ -117,23 +130,21 @@ impl Races {
             order: access.order,
             class,
             size: op.bytes() as u8,
-            observes: op.observed && class.is_atomic(),
+            observes: class.is_atomic() && model::observes(op),
+            behind_flag: op.purpose.behind_flag,
         };
         let is_fine = timeline.clocks.is_some() || timeline.warps[subwarp.warp as usize].lanes.is_some();
         let view = View { numbering: self.numbering, moment, finer: is_fine.then_some(timeline) };
         let peers = if scene.kernel.has_fine_ordering { MAX_PEERS } else { 2 };
-        shadow.visit(&visit, &Context { base, view, changed: &access.changed, peers }, list_limit, &mut self.clashes);
-        let is_signal = class.is_atomic() && region == Region::Global;
-        let unpublished = if is_signal { self.first_writes.access(access, &view) } else { None };
-
-        if !self.clashes.is_empty() {
-            self.settle(scene, subwarp, recorder);
+        let context = Context { base, view, changed: &access.changed, peers };
+        if !op.is_retried() {
+            return shadow.visit(&visit, &context, list_limit, &mut self.clashes);
         }
-        if scene.kernel.has_fences && op.strength != Strength::Plain {
-            let ResidentBlock { timeline, released, .. } = &mut self.residents[subwarp.block.resident];
-            timeline.hand_over(access, if region == Region::Global { &mut self.released } else { released });
+        shadow.visit(&Visit { class: Class::Compared, ..visit }, &context, 0, &mut self.clashes);
+        for (byte, lanes) in (0..).zip(access.changed.0).filter(|(_, lanes)| lanes.any()) {
+            let offsets = visit.offsets.map(|offset| offset.wrapping_add(byte));
+            shadow.visit(&Visit { offsets, lanes, size: 1, ..visit }, &context, 0, &mut self.clashes);
         }
-        unpublished
     }
 
     fn settle(&mut self, scene: &Scene<'_>, subwarp: Subwarp, mut recorder: Option<&mut Recorder>) {

@@ -77,8 +77,10 @@ pub(super) struct View<'a> {
 /// The bytes of an earlier access that are not properly ordered before a new one.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Unordered {
-    pub unordered: u64,
-    /// Released, and the release was seen, but no fence has followed.
+    pub bytes: u64,
+    /// Those of `bytes` that were followed by a signal, which was seen and which released nothing.
+    pub unreleased: u64,
+    /// Not among `bytes`: released, and the release was seen, but no fence has followed.
     pub unacquired: u64,
 }
 
@@ -96,7 +98,9 @@ impl View<'_> {
         };
         match self.finer {
             _ if ordered => Unordered::default(),
-            None if distance != Distance::SameWarp => Unordered { unordered: old.bytes & new.bytes, unacquired: 0 },
+            None if distance != Distance::SameWarp => {
+                Unordered { bytes: old.bytes & new.bytes, ..Unordered::default() }
+            }
             _ => self.unordered_by_lane(old, new, chunk),
         }
     }
@@ -117,9 +121,13 @@ impl View<'_> {
             if links().any(|links| covers(&links.known)) {
                 continue;
             }
-            match links().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
-                true => unordered.unacquired |= bytes,
-                false => unordered.unordered |= bytes,
+            if links().any(|links| covers(&links.seen.near) || covers(&links.seen.far)) {
+                unordered.unacquired |= bytes;
+                continue;
+            }
+            unordered.bytes |= bytes;
+            if links().any(|links| covers(&links.signalled)) {
+                unordered.unreleased |= bytes;
             }
         }
         unordered

@@ -1,7 +1,7 @@
 //! What is remembered of an access: one small record for each 64-byte chunk that a warp touches in a regular pattern.
 
-use super::class::Class;
 use super::clock::{Time, WarpId};
+use super::model::Class;
 use crate::sim::kernel::Pc;
 use crate::sim::lanes::{LANES, Lane, LaneMask, vectorised};
 

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::chunk::Clash;
+use super::model;
 use super::order::Numbering;
-use crate::analysis::naming;
+use crate::analysis::naming::{self, Array};
 use crate::analysis::recorder::Recorder;
-use crate::finding::{self, Access, Cause, Diagnosis, Distance, Hazard, Race};
+use crate::finding::{self, Access, Cause, Diagnosis, Hazard, Race};
 use crate::sim::kernel::{Pc, Strength};
 use crate::sim::lanes::LaneMask;
 use crate::sim::observer::{Scene, Witness};
@@ -48,12 +49,7 @@ impl Reports {
     ) {
         let Clash { old, new, bytes, .. } = clash;
         let distance = numbering.distance(old.warp, new.warp);
-        // Cooperative groups write one value from many lanes, and their tiles of several warps count on shuffles to
-        // keep each warp in step. Their callers can do nothing about either.
-        let by_design =
-            hazard == Hazard::SameValue || distance == Distance::SameWarp && scene.kernel.has_ordering_shuffles;
-        let in_library = |pc: Pc| scene.kernel.ops[pc as usize].at.is_some_and(|at| at.in_library);
-        if by_design && in_library(old.pc) && in_library(new.pc) {
+        if model::is_spared(scene.kernel, hazard, distance, [old.pc, new.pc].map(|pc| &scene.kernel.ops[pc as usize])) {
             return;
         }
         let pairs = || {
@@ -70,8 +66,25 @@ impl Reports {
             let [earlier, later] = witnesses.map(|who| access(scene, who, address, recorder.as_deref()));
             let element = naming::element(scene, address, scene.kernel.memory_op(new.pc).map_or(1, |op| op.ty.bytes()));
             let (signals, also) = (scene.kernel.has_polling, Vec::new());
+            let array = Array::near(scene.memory, Some(scene.kernel), address, 1).map_or(address, |array| array.start);
+            let mut ops = [old, new].into_iter().filter_map(|record| scene.kernel.memory_op(record.pc));
+            let checks_first = ops.any(|op| !op.writes() && op.purpose.uses.checks_first());
             let writers = [old, new].into_iter().filter(|record| record.class.writes()).map(|record| record.pc);
-            (Race { hazard, distance, element, earlier, later, contested: false, signals, also }, writers.collect())
+            (
+                Race {
+                    hazard,
+                    distance,
+                    element,
+                    array,
+                    earlier,
+                    later,
+                    contested: false,
+                    signals,
+                    checks_first,
+                    also,
+                },
+                writers.collect(),
+            )
         };
 
         let index = *self.by_instructions.entry((old.pc, new.pc)).or_insert_with(|| {
@@ -116,6 +129,7 @@ fn access(scene: &Scene<'_>, who: Witness, address: u64, recorder: Option<&Recor
     let strength = match op.strength {
         Strength::Plain => finding::Strength::Plain,
         Strength::Volatile => finding::Strength::Volatile,
+        Strength::Atomic(_) if op.is_compare_and_swap() => finding::Strength::Swap,
         Strength::Atomic(_) => finding::Strength::Atomic,
     };
     let event = recorder.and_then(|recorder| recorder.latest(scene, who, address));

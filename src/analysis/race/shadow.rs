@@ -6,11 +6,12 @@
 use rustc_hash::FxHashMap;
 
 use super::chunk::{Arrival, Chunk, Clash};
-use super::class::Class;
+use super::model::Class;
 use super::order::{Moment, View};
 use super::record::{self, CHUNK_BYTES, Offsets, Record, Run};
 use crate::sim::kernel::Pc;
 use crate::sim::lanes::{LaneMask, LaneOrder};
+use crate::sim::observer::Changed;
 
 const PAGE_CHUNKS: usize = 8;
 
@@ -25,6 +26,7 @@ pub(super) struct Visit {
     pub class: Class,
     pub size: u8,
     pub observes: bool,
+    pub behind_flag: bool,
 }
 
 /// What the check of a visit needs beside the visit.
@@ -32,7 +34,7 @@ pub(super) struct Context<'a> {
     /// The address that the visit's offsets count from, which is the same for all visits to one array.
     pub base: u64,
     pub view: View<'a>,
-    pub changed: &'a [LaneMask; 8],
+    pub changed: &'a Changed,
     pub peers: usize,
 }
 
@@ -76,7 +78,7 @@ impl Shadow {
     pub fn visit(&mut self, visit: &Visit, context: &Context<'_>, list_limit: usize, clashes: &mut Vec<Clash>) {
         let array = self.arrays.entry(context.base).or_default();
         if !array.contended {
-            let harmless = !visit.class.writes() || visit.class == Class::AtomicWrite;
+            let harmless = (!visit.class.writes() || visit.class == Class::AtomicWrite) && !visit.behind_flag;
             let alike = array.list.first().is_none_or(|first| first.class.writes() == visit.class.writes());
             if harmless && alike && self.listed < list_limit {
                 self.listed += 1;
@@ -122,7 +124,7 @@ impl Chunks {
 
     #[inline]
     fn admit(&mut self, run: Run, visit: &Visit, context: &Context<'_>, clashes: &mut Vec<Clash>) {
-        let Visit { moment, pc, class, observes, .. } = *visit;
+        let Visit { moment, pc, class, observes, behind_flag, .. } = *visit;
         let record = Record { bytes: run.bytes, time: moment.now, warp: moment.warp, pc, class, lanes: run.spread };
         let chunk = context.base + u64::from(run.chunk);
         let index = self.index_of(chunk);
@@ -132,7 +134,7 @@ impl Chunks {
         let matters = class == Class::Write && !self.all[index].is_empty();
         let changed = if matters { changed_bytes(run, visit, context.changed) } else { 0 };
         self.all[index].admit(
-            &Arrival { record, chunk, changed, observes, peers: context.peers },
+            &Arrival { record, chunk, changed, observes, behind_flag, peers: context.peers },
             &context.view,
             clashes,
         );
@@ -154,8 +156,8 @@ impl Chunks {
 }
 
 /// The bytes of a run that were given another value, from the lanes that changed each word of the access.
-fn changed_bytes(run: Run, visit: &Visit, changed: &[LaneMask; 8]) -> u64 {
-    let words = &changed[..usize::from(visit.size).div_ceil(4)];
+fn changed_bytes(run: Run, visit: &Visit, changed: &Changed) -> u64 {
+    let words = &changed.0[..usize::from(visit.size).div_ceil(4)];
     if words.iter().all(|&lanes| (run.lanes - lanes).is_empty()) {
         return run.bytes;
     }

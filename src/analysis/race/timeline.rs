@@ -138,7 +138,7 @@ impl Timeline {
         for lane in access.subwarp.lanes.in_order(access.order) {
             let signal = Signal { address: access.addresses[lane], bytes: op.bytes(), block: self.block, scope };
             if op.observed || op.acquires {
-                let found = released.read(signal);
+                let found = released.read(signal, access.stale.has(lane));
                 match (found.near.is_empty() && found.far.is_empty(), op.acquires) {
                     (true, _) => {}
                     (false, true) => found.acquire_into(&mut self.clocks_of(warp, lane).known, scope),
@@ -152,6 +152,23 @@ impl Timeline {
         }
     }
 
+    /// Passes on what a flag would have ordered if it had come with fences.
+    pub fn signal(&mut self, access: &Access<'_>, released: &mut Released) {
+        let (op, warp) = (access.op, access.subwarp.warp);
+        for lane in access.subwarp.lanes.in_order(access.order) {
+            let word = access.addresses[lane] / 4;
+            if let Some(heard) = released.signalled.get(&word).filter(|_| op.is_flag()) {
+                self.clocks_of(warp, lane).signalled.join(heard);
+            }
+            if op.writes() {
+                let told = released.signalled.entry(word).or_default();
+                told.join(&self.whole_past(warp, lane));
+                told.join(&self.clocks().pooled.signalled);
+                told.join(&self.clocks_of(warp, lane).signalled);
+            }
+        }
+    }
+
     /// Orders another warp's atomics on one address before whatever this lane does there next.
     pub fn observe(&mut self, warp: u32, lane: Lane, atomics: &Clock) {
         self.clocks_of(warp, lane).known.join(atomics);
@@ -161,16 +178,21 @@ impl Timeline {
     fn given_by(&mut self, warp: u32, lane: Lane, release: Option<Scope>) -> Scoped {
         let mut given = release.map_or_else(Scoped::default, |scope| {
             self.tick();
-            let mut past = self.past_of(warp, LaneMask::only(lane));
-            past.join(&self.common_past());
-            past.join(&self.clocks_of(warp, lane).known);
-            Scoped::within(scope, past)
+            Scoped::within(scope, self.whole_past(warp, lane))
         });
         if let Some(clocks) = &self.clocks {
             given.join(&clocks.pooled.fenced);
             given.join(&clocks.of(warp, lane).fenced);
         }
         given
+    }
+
+    /// All that is ordered before a lane.
+    fn whole_past(&mut self, warp: u32, lane: Lane) -> Clock {
+        let mut past = self.past_of(warp, LaneMask::only(lane));
+        past.join(&self.common_past());
+        past.join(&self.clocks_of(warp, lane).known);
+        past
     }
 
     /// What is ordered before every thread of the block.

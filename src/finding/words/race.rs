@@ -10,6 +10,10 @@ pub(super) fn words(race: &Race) -> Words {
         Hazard::Scope => format!("two blocks race on `{name}`, with atomics that hold only within a block"),
         Hazard::Guard => format!("`{name}` is read without an atomic while others update it"),
         Hazard::SameValue => format!("two threads write the same value to `{name}`, in no order"),
+        Hazard::ReadOnlyCache => format!("`{name}` is read through the read-only cache, and this launch writes it"),
+        Hazard::Unreleased => {
+            format!("`{name}` is handed from one thread to another with no fence on the sending side")
+        }
         Hazard::Unacquired => {
             format!("`{name}` is handed from one thread to another with no fence on the receiving side")
         }
@@ -35,6 +39,10 @@ fn relation(race: &Race) -> &'static str {
     let volatile = [&race.earlier, &race.later].iter().all(|access| access.strength == Strength::Volatile);
     match (race.hazard, race.distance) {
         (Hazard::Unacquired, _) => "the first thread fenced and signalled, and an atomic of the second saw the signal",
+        (Hazard::Unreleased, _) => {
+            "the second thread saw the first one's signal, but neither `volatile` nor an atomic makes the data arrive first"
+        }
+        (Hazard::ReadOnlyCache, _) => "that cache may keep an old value until the launch ends, even across a barrier",
         (_, Distance::SameWarp) if volatile => {
             "they are in the same warp, but neither that nor `volatile` keeps its threads in step"
         }
@@ -47,12 +55,35 @@ fn relation(race: &Race) -> &'static str {
 fn help(race: &Race) -> &'static str {
     let Race { earlier, later, .. } = race;
     let one_line = earlier.site.place.as_ref().zip(later.site.place.as_ref()).is_none_or(|(a, b)| a.same_line(b));
-    let mixed = (earlier.strength == Strength::Atomic) != (later.strength == Strength::Atomic);
+    let mixed = earlier.strength.is_atomic() != later.strength.is_atomic();
+    let either =
+        |operation, strength| [earlier, later].iter().any(|it| (it.operation, it.strength) == (operation, strength));
+    let volatile_read = either(Operation::Read, Strength::Volatile);
     match (race.hazard, race.distance) {
         (Hazard::Scope, _) => "use the atomic without `_block`, which holds across the whole device",
         (Hazard::Guard, _) => "harmless if a stale value costs only a needless atomic; a `volatile` read says so",
         (Hazard::SameValue, _) => "harmless while nobody reads it meanwhile; to be strict, let one thread write it",
         (Hazard::Unacquired, _) => "call `__threadfence()` after seeing the signal, or a stale value may be read",
+        (Hazard::Unreleased, Distance::OtherBlock) => {
+            "call `__threadfence()` between the data and the signal, and again after seeing the signal"
+        }
+        (Hazard::Unreleased, _) => {
+            "call `__threadfence_block()` between the data and the signal, and again after seeing the signal"
+        }
+        (Hazard::ReadOnlyCache, _) => {
+            "read it without `__ldg`, and not through a `const __restrict__` pointer, or write to a separate array"
+        }
+        _ if race.contested && volatile_read && !mixed => {
+            "`volatile` does not make a read and a write one step: use an atomic, or give each thread a place of its own"
+        }
+        _ if either(Operation::Read, Strength::Plain) && either(Operation::Update, Strength::Swap) => {
+            "a plain read is safe only as the first guess of an `atomicCAS` that is retried until it succeeds: work out \
+             the new value again on each try, and use only what `atomicCAS` returned"
+        }
+        _ if race.checks_first => {
+            "the value may have changed since the check: let one atomic both check and change it, such as `atomicMax` \
+             or `atomicCAS`, or check what the atomic returns"
+        }
         (_, Distance::OtherBlock) if mixed => {
             "move one to a later launch; if the order does not matter, make both atomic"
         }

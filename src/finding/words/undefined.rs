@@ -31,18 +31,18 @@ fn origin(source: &Unset, read_at: &Option<Location>) -> Words {
         Unset::Memory(storage, element) => {
             unwritten(*storage, element.as_ref()).at(read_at, "this reads a value that nobody wrote")
         }
-        Unset::Unpublished(element, written_at) => {
-            let name = element.as_ref().map_or("memory", |element| &element.name);
-            Words::new(format!("`{name}` may be read before its first value has arrived"))
-                .at(read_at, "another thread reads it")
-                .at(written_at, "its first write")
-                .note("`volatile` and atomics make one access whole, but do not order it with the signal that follows")
-                .help("call `__threadfence()` between writing the data and signalling that it is there")
-                .about(element.as_ref())
+        Unset::AbsentLane { lane, active_mask } => {
+            let help = if *active_mask {
+                "`__activemask()` names only the lanes that happen to be together just then: name the lanes that must \
+                 take part, with `0xffffffff` or with a mask from `__ballot_sync` before the branch or loop"
+            } else {
+                "let every lane call the shuffle, and let a lane with no data bring a value that changes nothing: 0 for \
+                 a sum, or the lowest value for a maximum"
+            };
+            Words::new("a shuffle takes its value from a lane that took no part")
+                .at(read_at, format!("lane {lane} is not here, so what comes from it is undefined"))
+                .help(help)
         }
-        Unset::AbsentLane(lane) => Words::new("a shuffle takes its value from a lane that took no part")
-            .at(read_at, format!("lane {lane} is not here, so what comes from it is undefined"))
-            .help("let every lane call the shuffle, those with no data bringing a neutral value such as 0"),
         Unset::Variable => Words::new("a variable is used before it is given a value")
             .at(read_at, "on some path, nothing has set this")
             .help("give the variable a value where it is declared"),

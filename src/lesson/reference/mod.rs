@@ -7,7 +7,6 @@ use super::{Array, Arrays, Error, Lesson, Plan, Problem, Scalar};
 use crate::analysis::Recording;
 use crate::device;
 use crate::finding::Finding;
-use crate::sim::Limits;
 
 /// A built-in reference's outputs, by name. It may give more than a lesson declares.
 type Answer = Result<Vec<(&'static str, Array)>, Refusal>;
@@ -146,8 +145,7 @@ impl Lesson {
             program,
             &workload,
             &problem.contents(&unrolled),
-            0,
-            Limits::default(),
+            device::Conditions::default(),
             Recording::default(),
         );
         if let Some(finding) = run.findings.iter().find(|finding| finding.is_error()) {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::soft::Format;
-use super::{Compute, Flow, Int, Lowering, bits};
+use super::{Algebra, Compute, Flow, Int, Lowering, bits};
 use crate::ptx::{Operand, Type};
 use crate::sim::kernel::Slot;
 
@@ -69,7 +69,8 @@ pub(in crate::sim) fn equal(ty: Type) -> Compute {
 }
 
 fn select() -> Compute {
-    Compute::vector(|a, b, c| if c & 1 != 0 { a } else { b }).flowing(Flow::Moves { data: 2 })
+    let select = Compute::vector(|a, b, c| if c & 1 != 0 { a } else { b });
+    Compute { algebra: Algebra::Choice, ..select.flowing(Flow::Moves { data: 2 }) }
 }
 
 pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {

@@ -72,6 +72,8 @@ pub(super) enum Flow {
 pub(super) enum Algebra {
     /// The sum of its sources, which may be just one.
     Sum,
+    /// Its first source if its third is true, or else its second.
+    Choice,
     /// Something else, with a hash of its opcode.
     Opaque(u64),
 }
@@ -104,6 +106,14 @@ impl Compute {
 
     pub(super) fn flowing(self, flow: Flow) -> Self {
         Self { flow, ..self }
+    }
+
+    /// Its result for one lane's sources.
+    pub(super) fn of(&self, sources: &[u64]) -> u64 {
+        let mut rows: Vec<_> = sources.iter().copied().map(Row::splat).chain([Row::default()]).collect();
+        let slots: Vec<_> = (0..sources.len() as u32).map(Slot::register).collect();
+        (self.run)(&mut rows, &[Row::default()], &Slots::new(&slots), Slot::register(0), LaneMask::below(1));
+        rows[0].0[0]
     }
 
     fn summing(self) -> Self {

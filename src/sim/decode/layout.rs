@@ -50,12 +50,12 @@ impl Graph {
         Self { blocks, successors, predecessors, block_of }
     }
 
-    /// The reachable blocks, each before those that it leads to, but for back edges.
-    fn reverse_postorder(&self) -> Vec<usize> {
-        let (mut order, mut seen, mut stack) = (Vec::new(), vec![false; self.blocks.len()], vec![(0, 0)]);
-        seen[0] = true;
+    /// Of `count` blocks, those that `first` leads to, each before its `successors` except along back edges.
+    pub fn reverse_postorder<'a>(count: usize, first: usize, successors: impl Fn(usize) -> &'a [usize]) -> Vec<usize> {
+        let (mut order, mut seen, mut stack) = (Vec::new(), vec![false; count], vec![(first, 0)]);
+        seen[first] = true;
         while let Some((block, edge)) = stack.pop() {
-            let Some(&next) = self.successors[block].get(edge) else {
+            let Some(&next) = successors(block).get(edge) else {
                 order.push(block);
                 continue;
             };
@@ -78,7 +78,7 @@ enum Piece {
 
 pub(super) fn arrange(ops: Vec<Op>) -> Vec<Op> {
     let graph = Graph::new(&ops);
-    let order = graph.reverse_postorder();
+    let order = Graph::reverse_postorder(graph.blocks.len(), 0, |block| &graph.successors[block]);
     let mut rank = vec![None; graph.blocks.len()];
     order.iter().enumerate().for_each(|(position, &block)| rank[block] = Some(position));
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, Unsupported, idioms, layout, registers, survey};
+use super::{Lowering, Unsupported, flow, layout, registers, survey};
 use crate::ptx::{Initial, Operand, SourceLine, Variable};
 use crate::sim::address::{self, MAX_SHARED_ARRAYS};
 use crate::sim::kernel::{Action, Constant, Kernel, Op, Pc, Routine, SharedArray, Slot};
@@ -33,12 +33,12 @@ impl<'a> Linker<'a> {
         while let Some(&(function, called_at)) = self.wanted.get(self.kernel.routines.len()) {
             let (ops, mut routine);
             (self, ops, routine) = Lowering::new(self, function).run(called_at)?;
-            let mut ops = layout::arrange(ops);
-            idioms::mark(&mut ops, routine.registers, &self.kernel.constants);
+            let mut ops = flow::mark_function(layout::arrange(ops), routine.registers, &self.kernel);
             registers::allocate(&mut ops, &mut routine);
             self.append(ops, routine);
         }
         self.place_dynamic_shared();
+        flow::mark_kernel(&mut self.kernel);
         survey::mark(&mut self.kernel);
         Ok(self.kernel)
     }

@@ -216,8 +216,8 @@ impl<'a> Lowering<'a> {
 
     fn action(&self, compute: Compute, ty: Type) -> Action {
         let algebra = match compute.algebra {
-            Algebra::Sum => Algebra::Sum,
             Algebra::Opaque(_) => Algebra::Opaque(FxBuildHasher.hash_one(self.opcode)),
+            known => known,
         };
         Action::Compute(Compute { width: ty.mask(), algebra, ..compute })
     }

@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::ptx::{Operand, Space, Type};
 use crate::sim::address::{self, Area, SHARED, Zone};
 use crate::sim::alu::{self, Compute};
-use crate::sim::kernel::{Action, Constant, Effect, MemoryOp, Scope, Slot, Strength, Update};
+use crate::sim::kernel::{Action, Constant, Effect, MemoryOp, Purpose, Scope, Slot, Strength, Update};
 
 const POINTER: Type = Type::Unsigned(64);
 
@@ -65,9 +65,10 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
         "st" => Effect::Store,
         _ => Effect::Update(it.modifier(update)?),
     };
-    // Where the data is cached changes nothing that a correct kernel can see.
+    let cached = it.flag("nc");
+    // Where else the data is cached changes nothing that a correct kernel can see.
     let is_hint = |name: &str| {
-        matches!(name, "weak" | "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt" | "noftz")
+        matches!(name, "weak" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt" | "noftz")
             || name.starts_with("L1::")
             || name.starts_with("L2::") && name != "L2::cache_hint"
     };
@@ -96,7 +97,8 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
         acquires: matches!(order, Some("acquire" | "acq_rel")),
         releases: matches!(order, Some("release" | "acq_rel")),
         observed: false,
-        idiom: None,
+        cached,
+        purpose: Purpose::default(),
     };
 
     let (results, values) = match op.effect {

@@ -1,10 +1,10 @@
 //! Turns a kernel's PTX, and that of every function it can call, into a [`Kernel`].
 //!
-//! Each function is lowered to operations on virtual registers, laid out so that lanes reconverge, searched for
-//! textbook idioms, and given as few real registers as it needs.
+//! Each function is lowered to operations on virtual registers, laid out so that lanes reconverge, and given as few
+//! real registers as it needs. Its data flow shows what each of its accesses is for.
 
 mod control;
-mod idioms;
+mod flow;
 mod layout;
 mod linker;
 mod lowering;

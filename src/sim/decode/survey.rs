@@ -1,5 +1,6 @@
 //! Notes which ways of ordering threads a whole kernel has, so that a run pays only for those.
 
+use crate::ptx::Space;
 use crate::sim::kernel::{Action, Collective, Constant, Kernel, MemoryOp, Op, Slot, Strength};
 
 pub(super) fn mark(kernel: &mut Kernel) {
@@ -12,6 +13,8 @@ pub(super) fn mark(kernel: &mut Kernel) {
     let orders = |op: &Op| matches!(op.action, Action::Collective { kind: Collective::Shuffle(_), orders: true });
     kernel.has_ordering_shuffles = kernel.ops.iter().any(orders);
     kernel.has_polling = accesses(MemoryOp::polls);
+    kernel.polls_shared = accesses(|it| it.polls() && it.purpose.uses.polled && it.space != Some(Space::Global));
+    kernel.has_data_behind_flag = accesses(|memory| memory.purpose.behind_flag);
 
     let whole_warp = |mask: Slot| {
         !mask.is_register() && matches!(kernel.constants[mask.index()], Constant::Bits(bits) if bits as u32 == u32::MAX)

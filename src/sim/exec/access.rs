@@ -1,15 +1,16 @@
 //! Checks a warp's load, store or atomic, splits it by the arrays that it touches, and tells the observer.
 
-use super::transfer::{Changed, Transfer};
+use super::stale::Stale;
+use super::transfer::Transfer;
 use super::warp::{Strand, Turn};
 use super::window::Window;
 use crate::ptx::Space;
 use crate::sim::Halt;
 use crate::sim::address::SHARED;
-use crate::sim::bytes::{Poison, Reason};
-use crate::sim::kernel::{Effect, MemoryOp, Op, Strength};
+use crate::sim::bytes::Poison;
+use crate::sim::kernel::{Effect, MemoryOp, Op, Pc};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
-use crate::sim::observer::{Access, Region, Trouble, Unpublished, Usage, Value};
+use crate::sim::observer::{Access, Changed, Region, Trouble, Usage, Value};
 
 vectorised! {
     fn generic_addresses(base: &Row, memory: &MemoryOp) -> Row {
@@ -88,12 +89,16 @@ impl Turn<'_, '_> {
             Effect::Update(_) => self.machine.device.schedule.atomic_order(),
             _ => LaneOrder::ASCENDING,
         };
-        let publishes = memory.strength != Strength::Plain && memory.writes() && region == Region::Global;
-        let initialised = if publishes { self.initialising(strand, transfer, order) } else { LaneMask::NONE };
+        let stale = if contended && self.machine.weak.is_some() {
+            self.choose_stale(strand, transfer)
+        } else {
+            Stale::default()
+        };
         let changed = match contended && self.machine.interest.values {
-            true => self.transfer_showing_values(strand, transfer, order),
+            true => self.transfer_showing_values(strand, transfer, order, &stale),
             false => self.transfer(strand, transfer, order),
         };
+        self.deliver_stale(strand, transfer, &stale);
         if region == Region::Other {
             return;
         }
@@ -101,39 +106,52 @@ impl Turn<'_, '_> {
             self.machine.changed();
         }
         self.fuel -= i32::from(contended);
-        let base = window.start - window.offset as u64;
-        let subwarp = self.subwarp(strand);
-        let access = Access { subwarp, op: memory, region, addresses, base, order, changed, initialised, continued };
-        if let Some(unpublished) = self.machine.tell(|observer, scene| observer.access(scene, &access)) {
-            self.distrust(strand, transfer, &unpublished);
-        }
+        let base = window.base();
+        let (subwarp, stale) = (self.subwarp(strand), stale.lanes());
+        self.machine.tell(|observer, scene| {
+            observer.access(
+                scene,
+                &Access { subwarp, op: memory, region, addresses, base, order, changed, stale, continued },
+            );
+        });
     }
 
-    /// The lanes that are about to be the first to write their bytes.
-    fn initialising(&mut self, strand: &Strand, transfer: &Transfer<'_>, order: LaneOrder) -> LaneMask {
-        let (bytes, positions) = (self.bytes(transfer.window.store), transfer.positions);
-        let mut first = LaneMask::NONE;
-        for lane in strand.lanes.in_order(order).filter(|&lane| bytes.defined[positions[lane] as usize] == 0) {
-            if first.into_iter().all(|earlier| positions[earlier] != positions[lane]) {
-                first |= LaneMask::only(lane);
+    /// Tells the observer that these lanes use the value of the speculative load at `load`.
+    pub fn consume(&mut self, strand: &Strand, op: &Op, load: Pc) {
+        let Some(memory) = self.machine.dispatch.kernel.memory_op(load) else { return };
+        let addresses = &generic_addresses(self.row(strand, op.src[0]), memory);
+        let (mut pending, mut positions) = (strand.lanes, Row::default());
+        // The load itself has reported the lanes that went astray.
+        while let Some(first) = pending.first() {
+            let Some(window) = self.window(strand, addresses[first], memory.space, false) else { return };
+            let lanes = pending & locate(addresses, &window, memory.bytes().into(), &mut positions).0;
+            pending -= lanes | LaneMask::only(first);
+            let access = Access {
+                subwarp: self.subwarp(&Strand { lanes, pc: load, ..*strand }),
+                op: memory,
+                region: window.region,
+                addresses,
+                base: window.base(),
+                order: LaneOrder::ASCENDING,
+                changed: Changed::default(),
+                stale: LaneMask::NONE,
+                continued: false,
+            };
+            if lanes.any() {
+                self.machine.tell(|observer, scene| observer.consumed(scene, &access));
             }
-        }
-        first
-    }
-
-    #[cold]
-    fn distrust(&mut self, strand: &Strand, transfer: &Transfer<'_>, &Unpublished { lanes, written }: &Unpublished) {
-        let ty = transfer.memory.ty;
-        for lane in lanes {
-            let cause = Reason::Unpublished { address: transfer.addresses[lane], bytes: ty.bytes() as u8, written };
-            let poison = Poison { bits: ty.mask(), origin: self.origin_here(strand, cause) };
-            transfer.op.dst.iter().for_each(|&slot| self.warp.frames[strand.frame].poisons.set(slot, lane, poison));
         }
     }
 
     /// Goes a lane at a time, to show the observer the values before and after each.
     #[cold]
-    fn transfer_showing_values(&mut self, strand: &Strand, transfer: &Transfer<'_>, order: LaneOrder) -> Changed {
+    fn transfer_showing_values(
+        &mut self,
+        strand: &Strand,
+        transfer: &Transfer<'_>,
+        order: LaneOrder,
+        stale: &Stale,
+    ) -> Changed {
         let Transfer { memory, window, addresses, positions, .. } = *transfer;
         let size = memory.ty.bytes() as usize;
         let mut changed = Changed::default();
@@ -141,15 +159,17 @@ impl Turn<'_, '_> {
             let start = positions[lane] as usize;
             let before = self.bytes(window.store).slice(start..start + memory.bytes() as usize);
             let by_lane = self.transfer(&Strand { lanes: LaneMask::only(lane), ..*strand }, transfer, order);
-            changed.iter_mut().zip(by_lane).for_each(|(all, one)| *all |= one);
+            changed.add(by_lane);
             for at in (0..before.len()).step_by(size) {
+                let newest = self.bytes(window.store).value(start + at, size);
                 let value = Value {
                     who: self.subwarp(strand).witness_in(lane),
                     region: window.region,
                     address: addresses[lane] + at as u64,
                     offset: (start + at) as u64,
-                    before: before.value(at, size),
-                    after: self.bytes(window.store).value(start + at, size),
+                    before: stale.of(lane).unwrap_or(before.value(at, size)),
+                    after: stale.of(lane).unwrap_or(newest),
+                    missed: stale.of(lane).filter(|&older| older != newest).map(|_| newest),
                     defined: before.poison(at, size).0 == 0,
                 };
                 self.machine.tell(|observer, scene| observer.value(scene, &value));

@@ -139,6 +139,9 @@ impl Block {
                 machine.fault(first.witness(), Trouble::BarrierSkipped { exited });
             }
         }
+        if let Some(weak) = &mut machine.weak {
+            weak.barrier(at.id.0, machine.device.steps);
+        }
         machine.tell(|observer, scene| observer.barrier_passed(scene, at, &leaving, partial));
         self.state.barriers.leaving = leaving;
     }

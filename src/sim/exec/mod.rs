@@ -9,6 +9,7 @@ mod collective;
 mod frame;
 mod poison;
 mod spin;
+mod stale;
 mod step;
 mod transfer;
 mod warp;
@@ -22,6 +23,7 @@ use super::kernel::{Constant, Kernel};
 use super::lanes::{LANES, Row};
 use super::observer::{BlockAt, BlockId, Fault, Interest, OpTally, Scene, Trouble, Witness};
 use super::schedule::Schedule;
+use super::weak::WeakMemory;
 use super::{Dim3, Halt, Launch, Limits, Memory, Observer, Program};
 use crate::finding::{Halted, Thread};
 
@@ -37,6 +39,8 @@ pub(super) struct Device {
     pub seed: u64,
     pub limits: Limits,
     pub schedule: Schedule,
+    /// See [`Gpu::assume_acquires`](super::Gpu::assume_acquires).
+    pub assumes_acquires: bool,
     pub steps: u64,
     pub output: Vec<u8>,
 }
@@ -59,6 +63,8 @@ struct Machine<'a> {
     memory: &'a mut Memory,
     observer: &'a mut dyn Observer,
     interest: Interest,
+    /// Only under some seeds, and only in a kernel whose threads look at what others are writing.
+    weak: Option<Box<WeakMemory>>,
     params: Bytes,
     constants: Vec<Row>,
     /// `threadIdx` for each warp of a block.
@@ -86,7 +92,9 @@ pub(super) fn run(
         params.overwrite(place.clone()).copy_from_slice(arg);
     }
     let interest = observer.interest();
+    let is_weak = device.schedule.is_weak && dispatch.kernel.has_polling;
     let mut machine = Machine {
+        weak: is_weak.then(|| Box::new(WeakMemory::new(device.assumes_acquires))),
         constants: dispatch
             .kernel
             .constants

@@ -44,6 +44,7 @@ impl Turn<'_, '_> {
                     (compute.run)(&mut frame.registers, constants, &op.src, op.dst.all[0], lanes);
                 }
                 Action::Memory(memory) => self.access(&active, op, memory)?,
+                Action::Consume { back } => self.consume(&active, op, active.pc - back),
                 Action::Special(special) => {
                     let row = self.special(*special, lanes);
                     self.warp.frames[strand.frame].write(op.dst[0], &row, lanes);
@@ -52,10 +53,7 @@ impl Turn<'_, '_> {
                     let frame = &mut self.warp.frames[strand.frame];
                     frame.write(op.dst[0], &Row::splat(address::frame(frame.depth, *area) + u64::from(*offset)), lanes);
                 }
-                Action::Fence(scope) => {
-                    let subwarp = self.subwarp(&active);
-                    self.machine.tell(|observer, scene| observer.fence(scene, subwarp, *scope));
-                }
+                Action::Fence(scope) => self.fence(&active, *scope),
                 Action::Nothing => {}
                 _ => {
                     if lanes != strand.lanes {

@@ -7,10 +7,7 @@ use crate::sim::alu::{self, Int};
 use crate::sim::bytes::{Bytes, Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
 use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
-use crate::sim::observer::{Region, Usage};
-
-/// For each 4-byte word of an access, the lanes that gave it another value.
-pub(super) type Changed = [LaneMask; 8];
+use crate::sim::observer::{Changed, Region, Usage};
 
 /// An access whose lanes are all inside one window.
 #[derive(Clone, Copy)]
@@ -109,16 +106,15 @@ impl Turn<'_, '_> {
     ) -> Changed {
         let mut changed = Changed::default();
         for component in 0..transfer.memory.components as usize {
-            let lanes = match transfer.memory.effect {
-                Effect::Load => {
-                    self.load::<N>(strand, transfer, component);
-                    continue;
+            match transfer.memory.effect {
+                Effect::Load => self.load::<N>(strand, transfer, component),
+                Effect::Store => {
+                    let lanes = self.store::<N>(strand, transfer, component, order);
+                    changed.0[component * N / 4] |= lanes;
+                    changed.0[(component * N + N - 1) / 4] |= lanes;
                 }
-                Effect::Store => self.store::<N>(strand, transfer, component, order),
-                Effect::Update(update) => self.update::<N>(strand, transfer, update, order),
-            };
-            changed[component * N / 4] |= lanes;
-            changed[(component * N + N - 1) / 4] |= lanes;
+                Effect::Update(update) => changed = self.update::<N>(strand, transfer, update, order),
+            }
         }
         changed
     }
@@ -179,7 +175,7 @@ impl Turn<'_, '_> {
         transfer: &Transfer<'_>,
         update: Update,
         order: LaneOrder,
-    ) -> LaneMask {
+    ) -> Changed {
         let Transfer { op, memory, window, positions, .. } = *transfer;
         for &slot in &op.src[1..] {
             self.demand_defined(strand, slot, memory.ty.mask(), Usage::Atomic);
@@ -195,12 +191,15 @@ impl Turn<'_, '_> {
 
         let [b, c] = [1, 2].map(|index| *self.row(strand, op.src.all[index]));
         let (data, in_global) = (&mut self.bytes(window.store).data[..], window.region == Region::Global);
-        let (int, mut changed) = (Int::of(memory.ty), 0);
+        let (int, mut changed) = (Int::of(memory.ty), Changed::default());
         for lane in strand.lanes.in_order(order) {
             let at = positions[lane] as usize;
             olds[lane] = read::<N>(data, at);
             let new = updated(update, memory.ty, int, [olds[lane], b[lane], c[lane]], in_global);
-            changed |= u32::from(replace::<N>(data, at, new)) << lane.index();
+            if replace::<N>(data, at, new) {
+                let differing = changed.0.iter_mut().zip((olds[lane] ^ new).to_le_bytes()).take(N);
+                differing.for_each(|(lanes, bits)| lanes.0 |= u32::from(bits != 0) << lane.index());
+            }
         }
 
         if let Some(&slot) = op.dst.first() {
@@ -213,7 +212,7 @@ impl Turn<'_, '_> {
                 None => {}
             }
         }
-        LaneMask(changed)
+        changed
     }
 }
 

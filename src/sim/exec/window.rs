@@ -36,6 +36,11 @@ impl Window {
         Self { store, region, start, length: length as u64, offset: 0, stride: 0 }
     }
 
+    /// The address that its store would start at.
+    pub fn base(&self) -> u64 {
+        self.start - self.offset as u64
+    }
+
     /// Where a lane's access lies in the store, if all of it is inside.
     pub fn position(&self, lane: Lane, address: u64, bytes: u64) -> Option<usize> {
         let within = address.wrapping_sub(self.start);

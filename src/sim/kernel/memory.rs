@@ -1,5 +1,6 @@
 //! A decoded load, store or atomic.
 
+use super::Purpose;
 use crate::finding::Operation;
 use crate::ptx::{Space, Type};
 
@@ -23,7 +24,9 @@ pub(crate) struct MemoryOp {
     pub releases: bool,
     /// Whether anything reads its result.
     pub observed: bool,
-    pub idiom: Option<Idiom>,
+    /// Whether it goes through the read-only cache, as `__ldg` does.
+    pub cached: bool,
+    pub purpose: Purpose,
 }
 
 impl MemoryOp {
@@ -35,6 +38,24 @@ impl MemoryOp {
     /// Whether it looks at what other threads may be writing just now.
     pub fn polls(&self) -> bool {
         self.observed && self.strength != Strength::Plain
+    }
+
+    /// Whether its value tells the thread that it may go on, and nothing else.
+    pub fn is_flag(&self) -> bool {
+        self.polls() && self.purpose.uses.is_flag()
+    }
+
+    pub fn update(&self) -> Option<Update> {
+        if let Effect::Update(update) = self.effect { Some(update) } else { None }
+    }
+
+    pub fn is_compare_and_swap(&self) -> bool {
+        self.update() == Some(Update::CompareAndSwap)
+    }
+
+    /// Whether it is a compare-and-swap that is tried again when it fails.
+    pub fn is_retried(&self) -> bool {
+        self.is_compare_and_swap() && self.purpose.uses.polled
     }
 
     pub fn operation(&self) -> Operation {
@@ -77,13 +98,4 @@ pub(crate) enum Strength {
     Plain,
     Volatile,
     Atomic(Scope),
-}
-
-/// A textbook reason to read, without an atomic, what atomics write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Idiom {
-    /// It is the first guess of a compare-and-swap loop on the same address.
-    SeedsLoop,
-    /// It decides whether an atomic on the same address is worth trying.
-    GuardsAtomic,
 }

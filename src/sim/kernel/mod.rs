@@ -2,12 +2,14 @@
 
 mod meeting;
 mod memory;
+mod purpose;
 mod slot;
 
 use std::ops::Range;
 
 pub(crate) use meeting::{BarrierOp, Collective, Shuffle, Tally};
-pub(crate) use memory::{Effect, Idiom, MemoryOp, Scope, Strength, Update};
+pub(crate) use memory::{Effect, MemoryOp, Scope, Strength, Update};
+pub(crate) use purpose::{Purpose, Symbolic, Uses};
 pub(crate) use slot::{Slot, Slots};
 
 use super::address::Area;
@@ -38,6 +40,10 @@ pub(crate) struct Kernel {
     pub has_fine_ordering: bool,
     /// Whether it has a read with which it may wait for another thread.
     pub has_polling: bool,
+    /// Whether it waits for a word that may be in shared memory.
+    pub polls_shared: bool,
+    /// Whether it has a read that is [behind a flag](Purpose::behind_flag).
+    pub has_data_behind_flag: bool,
 }
 
 impl Kernel {
@@ -47,7 +53,12 @@ impl Kernel {
     }
 
     pub fn memory_op(&self, pc: Pc) -> Option<&MemoryOp> {
-        if let Action::Memory(op) = &self.ops[pc as usize].action { Some(op) } else { None }
+        self.ops[pc as usize].memory()
+    }
+
+    /// The index of the routine that an operation is in.
+    pub(super) fn routine_at(&self, pc: usize) -> usize {
+        self.routines.partition_point(|routine| routine.entry as usize <= pc) - 1
     }
 }
 
@@ -117,13 +128,17 @@ pub(crate) struct Op {
 }
 
 impl Op {
+    pub fn memory(&self) -> Option<&MemoryOp> {
+        if let Action::Memory(memory) = &self.action { Some(memory) } else { None }
+    }
+
     /// The registers that it reads.
     pub(super) fn reads(&self) -> impl Iterator<Item = Slot> {
         self.src.iter().copied().chain(self.guard.map(|guard| guard.slot)).filter(|slot| slot.is_register())
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Guard {
     pub slot: Slot,
     pub negated: bool,
@@ -145,6 +160,11 @@ pub(crate) enum Action {
     FrameAddress(Area, u32),
     /// Its sources are the address, then the values.
     Memory(MemoryOp),
+    /// The value of the speculative load that stands so many operations back is about to be used. Its source is the
+    /// load's address.
+    Consume {
+        back: Pc,
+    },
     Fence(Scope),
     /// `polls` marks the way back into a loop that reads what other threads write.
     Branch {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use warplings::analysis::{Action, Event};
 use warplings::finding::Severity;
 
-use super::program::{Access, BLOCKS, Effect, Scope, Statement, Strength, THREADS, What};
+use super::program::{Access, BLOCKS, Effect, Scope, Statement, Strength, THREADS, Usage, What};
 
 /// Pairs of lines, the smaller first.
 #[derive(Debug, Default)]
@@ -65,6 +65,10 @@ struct Oracle {
     history: HashMap<Place, Vec<Past>>,
     /// What was released to each block, and with `None` to the device.
     released: HashMap<Place, HashMap<Option<u32>, Clock>>,
+    /// The same, as it was before the last store. A stale read may get that.
+    ended: HashMap<Place, HashMap<Option<u32>, Clock>>,
+    /// The value of each word that has been written.
+    newest: HashMap<Place, u64>,
     verdict: Verdict,
 }
 
@@ -76,8 +80,11 @@ fn number(event: &Event) -> usize {
 fn atomicity(access: &Access) -> Option<Scope> {
     match access.strength {
         Strength::Atomic(scope) => Some(scope),
-        Strength::Volatile if !access.shared => Some(Scope::Device),
-        _ => None,
+        Strength::Volatile if access.usage == Usage::Stores => None,
+        // These kernels have no loops, so none of them polls shared memory.
+        Strength::Volatile if access.shared && access.effect == Effect::Store => None,
+        Strength::Volatile => Some(Scope::Device),
+        Strength::Plain => None,
     }
 }
 
@@ -133,8 +140,11 @@ impl Oracle {
             {
                 let same_block = past.thread as u32 / THREADS == event.thread.block;
                 let scopes = [&past.access, &access].map(atomicity);
-                if scopes.iter().all(|scope| scope.is_some_and(|scope| same_block || scope == Scope::Device)) {
-                    observed.extend((access.observed && past.access.effect != Effect::Load).then_some(past.index));
+                let covers_both = |scope| same_block || scope == Scope::Device;
+                if scopes.iter().all(|scope| scope.is_some_and(covers_both)) {
+                    observed.extend(
+                        (access.usage == Usage::Tests && past.access.effect != Effect::Load).then_some(past.index),
+                    );
                     continue;
                 }
                 let pair = [past.line.min(event.line), past.line.max(event.line)];
@@ -152,24 +162,32 @@ impl Oracle {
             history.push(Past { index, thread: me, time: thread.known.times[me], line: event.line, access });
         }
         thread.known.observed.extend(observed);
+        let is_stale = self.newest.get(&place(0)).is_some_and(|&newest| newest != touch.before);
+        if access.effect != Effect::Load {
+            self.newest.insert(place(0), touch.after);
+        }
         if access.strength != Strength::Plain {
-            self.hand_over(event, access, place(0));
+            self.hand_over(event, access, place(0), is_stale && access.effect == Effect::Load);
         }
     }
 
-    fn hand_over(&mut self, event: &Event, access: Access, place: Place) {
+    fn hand_over(&mut self, event: &Event, access: Access, place: Place, is_stale: bool) {
         let thread = &mut self.threads[number(event)];
         let scope = if let Strength::Atomic(scope) = access.strength { scope } else { Scope::Device };
         let released = self.released.entry(place).or_default();
-        if access.effect == Effect::Store {
-            released.clear();
+        if access.effect == Effect::Store && released.values().any(|clock| !clock.times.is_empty()) {
+            self.ended.insert(place, std::mem::take(released));
         }
+        let ended = self.ended.get(&place).filter(|_| is_stale);
         let audiences = &[Some(event.thread.block), None][..=scope as usize];
         for (level, audience) in audiences.iter().enumerate() {
-            match released.get(audience) {
-                Some(clock) if access.orders => thread.known.join(clock),
-                Some(clock) if access.observed => thread.seen[level].join(clock),
-                _ => {}
+            for clock in ended.into_iter().chain([&*released]).filter_map(|clocks| clocks.get(audience)) {
+                match access.usage {
+                    _ if access.effect == Effect::Store => {}
+                    _ if access.orders => thread.known.join(clock),
+                    Usage::Nothing => {}
+                    _ => thread.seen[level].join(clock),
+                }
             }
         }
         for (level, &audience) in audiences.iter().enumerate().filter(|_| access.effect != Effect::Load) {

@@ -73,5 +73,5 @@ fn the_analysis_agrees_with_a_naive_vector_clock() {
         }
     }
     println!("{racy} racy kernels, {unacquired} with a missing acquire; {handed_over} clean only through links");
-    assert!(racy > programs && unacquired > programs / 50 && handed_over > programs / 20);
+    assert!(racy > programs && unacquired > programs / 50 && handed_over > programs / 30);
 }

@@ -60,7 +60,21 @@ pub enum Who {
 pub enum Effect {
     Load,
     Store,
-    Update,
+    Add,
+    Exchange,
+    /// A compare-and-swap that expects 0, and is not retried.
+    Swap,
+}
+
+const UPDATES: [Effect; 4] = [Effect::Add, Effect::Add, Effect::Exchange, Effect::Swap];
+
+/// What a thread does with a value that it has read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Usage {
+    Nothing,
+    Sums,
+    Tests,
+    Stores,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +90,7 @@ pub struct Access {
     pub strength: Strength,
     /// Whether it acquires if it reads, and releases if it writes.
     pub orders: bool,
-    pub observed: bool,
+    pub usage: Usage,
     pub shared: bool,
     bytes: u32,
     /// It goes to element `first + thread * stride + block * block_stride`.
@@ -98,19 +112,20 @@ pub enum What {
 pub type Statement = (Who, What);
 
 fn word(effect: Effect, strength: Strength, shared: bool, first: u32) -> Access {
-    let observed = effect != Effect::Store;
-    Access { effect, strength, orders: false, observed, shared, bytes: 4, first, stride: 0, block_stride: 0 }
+    let usage = if effect == Effect::Store { Usage::Nothing } else { Usage::Sums };
+    Access { effect, strength, orders: false, usage, shared, bytes: 4, first, stride: 0, block_stride: 0 }
 }
 
 fn data(dice: &mut Dice, shared: bool, cell: u32) -> What {
-    What::Access(word(dice.pick(&[Effect::Load, Effect::Store]), Strength::Plain, shared, cell))
+    let strength = dice.pick(&[Strength::Plain, Strength::Plain, Strength::Plain, Strength::Volatile]);
+    What::Access(word(dice.pick(&[Effect::Load, Effect::Store]), strength, shared, cell).used(dice))
 }
 
 fn signal(dice: &mut Dice, effect: Effect, shared: bool, flag: u32) -> Access {
-    let effect = dice.pick(&[effect, Effect::Update]);
-    let volatile = effect != Effect::Update && dice.one_in(3);
+    let effect = if dice.one_in(2) { effect } else { dice.pick(&UPDATES) };
+    let volatile = !UPDATES.contains(&effect) && dice.one_in(3);
     let strength = if volatile { Strength::Volatile } else { Strength::Atomic(dice.scope()) };
-    Access { orders: !volatile && dice.one_in(3), ..word(effect, strength, shared, flag) }
+    Access { orders: !volatile && dice.one_in(3), ..word(effect, strength, shared, flag).used(dice) }
 }
 
 fn meeting(dice: &mut Dice) -> Statement {
@@ -142,9 +157,10 @@ fn message(dice: &mut Dice) -> Vec<Statement> {
 
 /// Many threads touch an array in a regular pattern.
 fn sweep(dice: &mut Dice) -> Statement {
-    let effect = dice.pick(&[Effect::Load, Effect::Load, Effect::Store, Effect::Store, Effect::Update]);
+    let effect = if dice.one_in(5) { dice.pick(&UPDATES) } else { dice.pick(&[Effect::Load, Effect::Store]) };
     let (strength, bytes) = match effect {
-        Effect::Update => (Strength::Atomic(dice.scope()), 4),
+        _ if UPDATES.contains(&effect) => (Strength::Atomic(dice.scope()), 4),
+        _ if dice.one_in(6) => (Strength::Volatile, 4),
         _ => (Strength::Plain, dice.pick(&[1, 4, 4, 4, 8, 16])),
     };
     let stride = dice.pick(&[1, 1, 1, 1, 0, 2, 3, -1]);
@@ -153,8 +169,7 @@ fn sweep(dice: &mut Dice) -> Statement {
         stride,
         first: 64 / bytes + dice.pick(&[0, 0, 0, 1, 16, 32]) + if stride < 0 { THREADS - 1 } else { 0 },
         block_stride: dice.pick(&[0, THREADS, THREADS, THREADS]),
-        observed: effect != Effect::Store && dice.one_in(2),
-        ..word(effect, strength, dice.one_in(2), 0)
+        ..word(effect, strength, dice.one_in(2), 0).used(dice)
     };
     let lanes = Who::Lanes { block: dice.below(BLOCKS), mask: dice.pick(&[u32::MAX, 0xffff, 0x5555_5555, 0x3]) };
     let (few, one) = (Who::Below(dice.pick(&[2, 16, 32])), dice.thread());
@@ -178,7 +193,7 @@ pub fn generate(dice: &mut Dice) -> Vec<Statement> {
 pub fn ptx(program: &[Statement]) -> String {
     let mut text = format!(
         ".version 7.0\n.target sm_75\n.address_size 64\n.file 1 \"random.cu\"\n.visible .entry random(.param .u64 data) {{
-        .reg .pred %p; .reg .b32 %t, %b, %lane, %x, %y, %v, %sum; .reg .b64 %data, %at; .shared .align 16 .b8 tile[{BYTES}];
+        .reg .pred %p, %q; .local .b32 kept; .reg .b32 %t, %b, %lane, %x, %y, %v, %sum; .reg .b64 %data, %at; .shared .align 16 .b8 tile[{BYTES}];
         ld.param.u64 %data, [data]; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %lane, %lanemask_eq; mov.u32 %sum, 0;\n"
     );
     for (line, &(who, what)) in (1..).zip(program) {
@@ -212,6 +227,11 @@ impl Scope {
 }
 
 impl Access {
+    fn used(self, dice: &mut Dice) -> Self {
+        let usage = dice.pick(&[Usage::Nothing, Usage::Sums, Usage::Tests, Usage::Tests, Usage::Tests, Usage::Stores]);
+        Self { usage: if self.effect == Effect::Store { Usage::Nothing } else { usage }, ..self }
+    }
+
     fn ptx(&self, line: u32) -> String {
         let Self { effect, bytes, first, stride, block_stride, .. } = *self;
         let (space, base) = if self.shared { (".shared", "tile") } else { (".global", "%data") };
@@ -219,7 +239,7 @@ impl Access {
             _ if !self.orders => ".relaxed",
             Effect::Load => ".acquire",
             Effect::Store => ".release",
-            Effect::Update => ".acq_rel",
+            _ => ".acq_rel",
         };
         let strength = match self.strength {
             Strength::Plain => String::new(),
@@ -235,9 +255,16 @@ impl Access {
         let instruction = match effect {
             Effect::Load => format!("ld{strength}{space}{ty} {result}, [%at]"),
             Effect::Store => format!("st{strength}{space}{ty} [%at], {}", result.replace("%r", "%v")),
-            Effect::Update => format!("atom{strength}{space}.add.u32 %r, [%at], 1"),
+            Effect::Add => format!("atom{strength}{space}.add.u32 %r, [%at], 1"),
+            Effect::Exchange => format!("atom{strength}{space}.exch.b32 %r, [%at], %v"),
+            Effect::Swap => format!("atom{strength}{space}.cas.b32 %r, [%at], 0, %v"),
         };
-        let usage = if self.observed { "@%p add.u32 %sum, %sum, %r;" } else { "" };
+        let usage = match self.usage {
+            Usage::Nothing => "",
+            Usage::Sums => "@%p add.u32 %sum, %sum, %r;",
+            Usage::Tests => "setp.eq.and.u32 %q, %r, 1, %p; @%q nanosleep.u32 1;",
+            Usage::Stores => "@%p st.local.u32 [kept], %r;",
+        };
         format!(
             "{{ .reg .b32 %r; mad.lo.s32 %x, %t, {stride}, {first}; mad.lo.s32 %x, %b, {block_stride}, %x; mov.u64 %at, {base};
             mad.wide.u32 %at, %x, {bytes}, %at; mad.lo.u32 %v, %b, {THREADS}, %t; add.u32 %v, %v, {line}000;

@@ -10,10 +10,8 @@ use std::sync::Arc;
 use warplings::analysis::{Analysis, Recording};
 use warplings::finding::Finding;
 use warplings::sim::{Dim3, Gpu, Label, Launch, Limits, Program};
-use warplings::toolchain::{Options, Source};
 
-use crate::any_ptx;
-use crate::common::{checkout, toolchain};
+use crate::{any_ptx, stored};
 
 const ELEMENTS: u64 = 4096;
 const SEEDS: u64 = 12;
@@ -34,10 +32,8 @@ fn run(program: &Arc<Program>, head: &[&str], seed: u64) -> Vec<Finding> {
 }
 
 fn check(file: &str) {
-    let source = Source::read(&checkout("tests/findings").join(file)).unwrap();
-    let ptx = toolchain().compile(&source, &Options::default()).unwrap();
+    let (text, ptx) = stored::text_and_ptx(file);
     let program = Arc::new(Program::new(warplings::ptx::parse(&ptx).unwrap()));
-    let text = source.text();
     let lines: Vec<_> = (1u32..).zip(text.lines()).collect();
     let kernels: Vec<_> = lines.chunk_by(|_, (_, next)| !next.starts_with("KERNEL(")).skip(1).collect();
     assert_eq!(kernels.len(), program.kernels().len());
@@ -68,6 +64,16 @@ fn check(file: &str) {
 #[test]
 fn races() {
     check("races.cu");
+}
+
+#[test]
+fn idioms() {
+    check("idioms.cu");
+}
+
+#[test]
+fn volatile_and_relaxed() {
+    check("volatile.cu");
 }
 
 #[test]
