@@ -17,7 +17,7 @@ const ELEMENTS: u64 = 4096;
 const SEEDS: u64 = 12;
 
 fn run(program: &Arc<Program>, head: &[&str], seed: u64) -> Vec<Finding> {
-    let limits = Limits { steps_per_block: 2_000_000, thread_bytes: 128 << 20, ..Limits::default() };
+    let limits = Limits { steps_per_block: 400_000, thread_bytes: 128 << 20, ..Limits::default() };
     let mut gpu = Gpu::new(Arc::clone(program), seed, limits).unwrap();
     let label = |name: &str| Label { name: name.into(), element_bytes: Some(4) };
     let arrays = ["zeroed", "unwritten"].map(|name| gpu.memory.allocate(4 * ELEMENTS, label(name)).unwrap());

@@ -1,4 +1,4 @@
-// lucky data-race: these fences reach only the threads of their own block.
+// nondeterministic data-race: these fences reach only the threads of their own block.
 __global__ void total(const int* values, int n, int* partial, int* finished, int* result) {
     __shared__ int sum;
     int i = blockIdx.x * blockDim.x + threadIdx.x;

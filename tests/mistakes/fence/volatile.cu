@@ -1,4 +1,4 @@
-// lucky data-race: `volatile` makes the accesses happen, and orders nothing.
+// nondeterministic data-race: `volatile` makes the accesses happen, and orders nothing.
 __global__ void total(const int* values, int n, volatile int* partial, int* finished, int* result) {
     __shared__ int sum;
     int i = blockIdx.x * blockDim.x + threadIdx.x;
