@@ -18,7 +18,7 @@ fn each_in(folder: &str, judge: impl Fn(&Path) -> Result<(), String> + Sync) {
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
-/// How a program's run ended, and the errors that were found in it.
+/// How a program's run ended, and what was found in it.
 fn run(program: &Path, flags: &[&str]) -> (Ended, Vec<Finding>) {
     let report = tempfile::NamedTempFile::new().unwrap();
     let text = fs::read_to_string(program).unwrap();
@@ -27,7 +27,7 @@ fn run(program: &Path, flags: &[&str]) -> (Ended, Vec<Finding>) {
         finish(warplings().arg("run").arg(program).args(own_flags).args(flags).arg("--report").arg(report.path()));
     let report: serde_json::Value = serde_json::from_reader(report).unwrap_or_default();
     let findings: Vec<Finding> = serde_json::from_value(report["findings"].clone()).unwrap_or_default();
-    (ended, findings.into_iter().filter(Finding::is_error).collect())
+    (ended, findings)
 }
 
 fn prints_as_the_gpu(program: &Path, flags: &[&str], code: i32) -> Result<(), String> {
@@ -45,12 +45,17 @@ fn bugs_are_found_on_their_lines() {
     each_in("bugs", |program| {
         let text = fs::read_to_string(program).unwrap();
         let lines: Vec<_> = text.lines().collect();
-        let kinds: Vec<_> = lines[1].strip_prefix("// expect: ").unwrap().split('|').collect();
-        let (ended, errors) = run(program, &[]);
-        let of_kind = errors.iter().filter(|error| kinds.contains(&error.kind.to_string().as_str()));
-        let mut places = of_kind.flat_map(|error| &error.locations).filter(|place| Path::new(&place.file) == program);
+        let kinds: Vec<_> = lines[1].strip_prefix("// expect: ").unwrap().split(['|', ' ']).collect();
+        let is_error = !lines[1].ends_with("(a warning is enough)");
+        let (ended, findings) = run(program, &[]);
+        let of_kind = findings.iter().filter(|it| it.is_error() == is_error && kinds.contains(&&*it.kind.to_string()));
+        let mut places = of_kind.flat_map(|it| &it.locations).filter(|place| Path::new(&place.file) == program);
         let found = places.any(|place| lines[place.line as usize - 1].contains("// FAULT"));
-        if found && ended.code == 1 { Ok(()) } else { Err(format!("exit {}\n{}", ended.code, ended.stderr)) }
+        if found && ended.code == i32::from(is_error) {
+            Ok(())
+        } else {
+            Err(format!("exit {}\n{}", ended.code, ended.stderr))
+        }
     });
 }
 
