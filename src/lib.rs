@@ -86,6 +86,10 @@ pub mod replay;
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod report;
 
+// This one is public only for the judge in the book's pages.
+#[doc(hidden)]
+pub mod site;
+
 #[cfg(unix)]
 mod workbook;
 

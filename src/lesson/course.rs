@@ -1,11 +1,12 @@
 //! A course: an ordered list of lessons, and the files that they are made of.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::files::Files;
+use super::files::{EMBEDDED, Files};
 use super::{Error, Lesson, validate};
 
 pub(crate) const INDEX: &str = "lessons/course.toml";
@@ -39,12 +40,19 @@ impl Course {
             folder.join(INDEX).is_file() && std::fs::read_to_string(folder.join("Cargo.toml")).is_ok_and(names_us)
         };
         let here = std::env::current_dir().unwrap_or_default();
-        Self::load(here.ancestors().find(is_checkout).map_or(Files::Embedded, |root| Files::Folder(root.into())))
+        Self::load(
+            here.ancestors().find(is_checkout).map_or(Files::Embedded(&EMBEDDED), |root| Files::Folder(root.into())),
+        )
     }
 
     /// The course in a folder.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         Self::load(Files::Folder(folder.into()))
+    }
+
+    /// The course that these files make up, by their paths within it.
+    pub(crate) fn in_memory(files: BTreeMap<String, Vec<u8>>) -> Result<Self, Error> {
+        Self::load(Files::Memory(files.into()))
     }
 
     fn load(files: Files) -> Result<Self, Error> {
@@ -67,7 +75,7 @@ impl Course {
     /// The folder that the course is read from, unless it is the one in the binary.
     pub fn folder(&self) -> Option<&Path> {
         match &self.files {
-            Files::Embedded => None,
+            Files::Embedded(_) | Files::Memory(_) => None,
             Files::Folder(root) => Some(root),
         }
     }
@@ -93,7 +101,7 @@ impl Course {
     }
 
     /// Whether it is a copy for students, without the solutions.
-    pub(crate) fn is_handout(&self) -> bool {
+    pub fn is_handout(&self) -> bool {
         self.index.handout
     }
 

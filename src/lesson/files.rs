@@ -1,13 +1,15 @@
-//! A course's files, by their paths within it, whether they are in a folder or in the binary.
+//! A course's files, by their paths within it, whether they are in a folder, in the binary or in memory.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
 use super::Error;
 
-static EMBEDDED: [(&str, Dir<'static>); 3] = [
+pub(super) static EMBEDDED: [(&str, Dir<'static>); 3] = [
     ("lessons/", include_dir!("$CARGO_MANIFEST_DIR/lessons")),
     ("kernels/", include_dir!("$CARGO_MANIFEST_DIR/kernels")),
     ("snapshots/", include_dir!("$CARGO_MANIFEST_DIR/snapshots")),
@@ -17,16 +19,22 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Debug)]
 pub(super) enum Files {
-    Embedded,
+    /// [`EMBEDDED`]. Only `Course::built_in` names that, so a program that never calls it holds no solutions.
+    Embedded(&'static [(&'static str, Dir<'static>)]),
+    Memory(Arc<BTreeMap<String, Vec<u8>>>),
     Folder(PathBuf),
 }
 
 impl Files {
     /// A file's text, or `None` if there is no such file.
     pub fn read(&self, path: &str) -> Result<Option<String>, Error> {
-        let Self::Folder(root) = self else {
-            let file = EMBEDDED.iter().find_map(|(top, folder)| folder.get_file(path.strip_prefix(top)?));
-            return Ok(file.map(|file| clean(file.contents())));
+        let root = match self {
+            Self::Embedded(tops) => {
+                let file = tops.iter().find_map(|(top, folder)| folder.get_file(path.strip_prefix(top)?));
+                return Ok(file.map(|file| clean(file.contents())));
+            }
+            Self::Memory(files) => return Ok(files.get(path).map(|bytes| clean(bytes))),
+            Self::Folder(root) => root,
         };
         match read_text(&root.join(path)) {
             Err(Error::Read { source, .. }) if source.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -42,7 +50,7 @@ impl Files {
     /// The path as a message should give it.
     pub fn display(&self, path: &str) -> String {
         match self {
-            Self::Embedded => path.into(),
+            Self::Embedded(_) | Self::Memory(_) => path.into(),
             Self::Folder(root) => root.join(path).display().to_string(),
         }
     }

@@ -83,6 +83,16 @@ impl Lesson {
         Ok(Problem { case: case.clone(), params, inputs, expected: Arrays::new() })
     }
 
+    /// The lesson with other values for some of a case's parameters. Its snapshot no longer covers that case.
+    pub(crate) fn resized(&self, case: &str, sizes: &Params) -> Result<Self, Error> {
+        let (mut lesson, case) = (self.clone(), self.case(case)?);
+        for own in lesson.manifest.cases.iter_mut().filter(|own| own.name == case.name) {
+            own.params.extend(sizes.iter().map(|(name, &value)| (name.clone(), value.into())));
+        }
+        lesson.manifest.validate().map_err(|why| self.invalid(case, &why))?;
+        Ok(lesson)
+    }
+
     /// How near an output must be in a case.
     pub fn tolerance(&self, case: &Case, output: &str) -> Tolerance {
         let usual = || self.manifest.buffers.iter().find(|buffer| buffer.name == output).map(|buffer| buffer.tolerance);

@@ -117,7 +117,7 @@ impl Lesson {
     fn snapshot_error(&self, problem: String) -> Error {
         let course = match &self.files {
             Files::Folder(root) => format!(" --course {}", quoted(&root.to_string_lossy())),
-            Files::Embedded => String::new(),
+            Files::Embedded(_) | Files::Memory(_) => String::new(),
         };
         let command = format!("warplings refresh {}{course}", self.name);
         Error::Snapshot { file: self.files.display(&self.snapshot_path()), problem, command }

@@ -79,7 +79,7 @@ pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &Kern
 }
 
 /// The profile of the case that cost the most, if profiles were kept.
-pub(super) fn costs(result: &StageResult, kernel: &KernelFile) -> String {
+pub(crate) fn costs(result: &StageResult, kernel: &KernelFile) -> String {
     let profiled = result.cases.iter().filter_map(|case| Some((case, case.profile.as_ref()?)));
     let Some((case, costs)) = profiled.max_by_key(|(_, profile)| profile.total().warp_instructions) else {
         return String::new();

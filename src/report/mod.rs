@@ -19,6 +19,7 @@ pub mod record;
 pub(crate) mod table;
 
 pub use evidence::Context;
+pub(crate) use evidence::costs;
 
 /// Makes users' text safe to show. U+FFFD replaces each character that a terminal obeys, that reorders a line, or that XML
 /// forbids. Line breaks and tabs stay.

@@ -3,6 +3,7 @@
 //! Every command gets its verdicts here. A [`Runner`] holds one lesson's cases, so judging many kernels prepares them
 //! once. Seeds are fixed and results are gathered in their order, so the number of cores changes nothing.
 
+mod attempt;
 mod budget;
 #[cfg(unix)]
 mod gpu;
@@ -14,6 +15,7 @@ mod timing;
 
 use std::sync::Arc;
 
+pub(crate) use attempt::{Attempt, Scope, second_round};
 #[cfg(unix)]
 pub use gpu::{GpuError, GpuRunner};
 pub use result::{Backend, CaseResult, Difference, Outcome, Previews, Report, StageResult, Summary};

@@ -8,7 +8,6 @@
 //! .warplings/progress.toml     passes and hints
 //! ```
 
-mod attempt;
 mod disk;
 mod error;
 mod exercises;
@@ -20,7 +19,7 @@ pub(crate) mod view;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use attempt::{Attempt, second_round};
+pub(crate) use crate::runner::{Attempt, second_round};
 pub(crate) use error::Error;
 pub(crate) use exercises::State;
 pub(crate) use progress::Progress;

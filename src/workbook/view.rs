@@ -2,12 +2,12 @@
 
 use colored::{ColoredString, Colorize};
 
-use super::attempt::Scope;
 use super::prose::fill;
 use super::{Attempt, Progress, State, Workbook};
 use crate::lesson::{Lesson, Verdict};
 use crate::report::table::table;
 use crate::report::{self, Context, printable};
+use crate::runner::Scope;
 
 /// The most cells in the bar.
 const BAR: usize = 32;

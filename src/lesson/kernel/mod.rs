@@ -30,6 +30,11 @@ impl KernelFile {
         Self { file: file.into(), text, ptx, program }
     }
 
+    /// A source that gave no PTX, for the reasons in `findings`.
+    pub(crate) fn rejected(file: &str, text: String, findings: Vec<Finding>) -> Self {
+        Self { program: Err(findings), ..Self::from_ptx(file, text, String::new()) }
+    }
+
     /// What findings call the source.
     pub fn file(&self) -> &str {
         &self.file

@@ -244,7 +244,14 @@
     }
   }
 
-  for (const data of document.querySelectorAll(".player > script")) {
-    if (data.parentElement) new Player(data.parentElement, JSON.parse(data.textContent ?? ""));
+  /** @param {ParentNode} within */
+  function start(within) {
+    for (const data of within.querySelectorAll(".player > script")) {
+      if (data.parentElement) new Player(data.parentElement, JSON.parse(data.textContent ?? ""));
+    }
   }
+
+  start(document);
+  // The book's editor sends this from an element that it has filled with the result of a check.
+  document.addEventListener("checked", ({ target }) => target instanceof Element && start(target));
 })();
