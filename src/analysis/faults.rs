@@ -5,7 +5,7 @@ use std::mem::Discriminant;
 use rustc_hash::FxHashMap;
 
 use super::addresses::BadAccess;
-use super::{naming, undefined};
+use super::{naming, rows, undefined};
 use crate::finding::{Cause, Diagnosis, Fate};
 use crate::ptx::SourceLine;
 use crate::sim::kernel::Pc;
@@ -68,6 +68,9 @@ fn cause(scene: &Scene<'_>, Fault { who, what }: &Fault) -> Cause {
     let site = naming::site(scene, *who);
     match *what {
         Trouble::OutOfBounds { address, .. } => BadAccess::new(scene, *who, address).out_of_bounds(),
+        Trouble::OutsideRow { ref subscripts, ref indices, position } => {
+            rows::cause(scene, *who, subscripts, indices, position)
+        }
         Trouble::InvalidAddress { address } => BadAccess::new(scene, *who, address).invalid(),
         Trouble::Misaligned { address } => BadAccess::new(scene, *who, address).misaligned(),
         Trouble::Poisoned { origin, usage } => {

@@ -9,6 +9,7 @@ mod naming;
 mod profile;
 mod race;
 mod recorder;
+mod rows;
 mod trace;
 mod tripwire;
 mod undefined;

@@ -70,6 +70,13 @@ pub(crate) enum StrayKind {
         bytes: u64,
         storage: Storage,
     },
+    /// The subscript at `position` is outside its dimension, which has `length` elements.
+    OutsideRow {
+        array: String,
+        indices: Vec<i64>,
+        position: usize,
+        length: i64,
+    },
     /// It is near no array of its space.
     Outside(Storage),
     Invalid(Pointer),
@@ -177,7 +184,7 @@ impl Cause {
         match self {
             Self::Race(_) => Kind::DataRace,
             Self::Stray(stray) => match stray.kind {
-                StrayKind::Overrun { .. } | StrayKind::Outside(_) => Kind::OutOfBounds,
+                StrayKind::Overrun { .. } | StrayKind::OutsideRow { .. } | StrayKind::Outside(_) => Kind::OutOfBounds,
                 StrayKind::Invalid(_) => Kind::InvalidAddress,
                 StrayKind::Misaligned { .. } => Kind::Misaligned,
             },

@@ -110,6 +110,13 @@ pub struct Element {
     pub address: u64,
 }
 
+impl Element {
+    /// `tile[1][17]`.
+    pub(crate) fn subscripted(array: &str, indices: &[i64]) -> String {
+        indices.iter().fold(array.to_owned(), |name, index| format!("{name}[{index}]"))
+    }
+}
+
 /// One fault, however many times it happened.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {

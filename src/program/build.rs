@@ -1,5 +1,6 @@
 //! The two ways to a [`Program`]: building it from sources, and leaving that to a command. Both use one toolkit.
 
+use std::cell::LazyCell;
 use std::ffi::OsStr;
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
@@ -7,8 +8,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use super::{Error, Program, RUNTIME, path_of, session};
-use crate::toolchain::{Options, Source, Toolchain, Toolkit};
+use super::{Error, Program, RUNTIME, Run, path_of, session};
+use crate::ptx::{self, Module};
+use crate::toolchain::{Options, Source, Toolchain, Toolkit, fingerprint};
 
 impl Program {
     /// Compiles and links a source that has a `main`.
@@ -24,6 +26,7 @@ impl Program {
             executable: Some(nameless_executable(&built.executable)?),
             sources: sources.to_vec(),
             names: built.names,
+            annexes: built.annexes,
             ..Self::new(Path::new(sources[0].name()).with_extension(""), toolchain, toolkit)
         })
     }
@@ -34,6 +37,16 @@ impl Program {
         Ok(Self { environment: toolkit.environment(toolchain)?, ..Self::new(name.into(), toolchain, toolkit) })
     }
 
+    /// The module to run for some PTX that the program has embedded. Costs are counted only on that very PTX.
+    pub(super) fn module(&self, embedded: &str, run: &Run) -> Result<Module, Error> {
+        let key = LazyCell::new(|| fingerprint(embedded));
+        let annex = self.annexes.iter().find(|(known, _)| *known == *key).map(|(_, annex)| annex);
+        Ok(match annex.and_then(|annex| annex.checked.as_ref()).filter(|_| !run.recording.profile) {
+            Some(checked) => ptx::parse(checked)?,
+            None => ptx::parse(&self.names.in_ptx(embedded))?,
+        })
+    }
+
     fn new(name: PathBuf, toolchain: &Toolchain, toolkit: Toolkit) -> Self {
         let parts = toolchain.version().split('.').zip([1000, 10]);
         Self {
@@ -42,6 +55,7 @@ impl Program {
             environment: Vec::new(),
             sources: Vec::new(),
             names: toolkit.names(),
+            annexes: Vec::new(),
             cuda_version: parts.map(|(part, scale)| part.parse().unwrap_or(0) * scale).sum(),
             _toolkit: toolkit,
         }

@@ -120,6 +120,8 @@ pub struct Program {
     /// Those that we compiled, as they were then.
     sources: Vec<Source>,
     names: Names,
+    /// Of the sources that we compiled, by the fingerprints of their PTX.
+    annexes: Vec<(String, ptx::Annex)>,
     /// As `cudaRuntimeGetVersion` gives it: 13020 for 13.2.
     cuda_version: i32,
     _toolkit: Toolkit,

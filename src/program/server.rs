@@ -10,7 +10,6 @@ use super::process::Process;
 use super::{Error, Program, Run, fatbin};
 use crate::analysis::{History, Profile};
 use crate::finding::{self, Finding, Kind, Location, Severity};
-use crate::ptx;
 
 /// What one process showed.
 pub(super) struct Served {
@@ -32,7 +31,7 @@ pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result
     while let Some(call) = process.next_call() {
         lines.binaries.notice(&call.stack);
         let answer = match call.name.as_str() {
-            "__cudaRegisterFatBinary" => Some(load(program, &process, &mut context, call.words[0])?),
+            "__cudaRegisterFatBinary" => Some(load(program, &process, &mut context, call.words[0], run)?),
             _ => context.serve(&call),
         };
         if let Some((signal, site)) = context.crash.take() {
@@ -62,9 +61,9 @@ pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result
 }
 
 /// Loads the device code that a process has embedded, and gives the module's handle.
-fn load(program: &Program, process: &Process, context: &mut Context, wrapper: u64) -> Result<u64, Error> {
+fn load(program: &Program, process: &Process, context: &mut Context, wrapper: u64, run: &Run) -> Result<u64, Error> {
     let units = fatbin::units(process, wrapper)?;
-    let modules = units.iter().map(|unit| ptx::parse(&program.names.in_ptx(&unit.ptx))).collect::<Result<_, _>>()?;
+    let modules = units.iter().map(|unit| program.module(&unit.ptx, run)).collect::<Result<_, _>>()?;
     Ok(context.load(modules, units.iter().map(|unit| unit.architecture).max())?)
 }
 

@@ -3,6 +3,7 @@
 //! The parser knows PTX's grammar but none of its instructions: an opcode stays a string until the simulator decodes
 //! it, so one kernel that uses a texture does not stop its neighbours from running.
 
+mod annex;
 mod body;
 mod cursor;
 mod declarations;
@@ -12,6 +13,7 @@ mod link;
 mod module;
 mod types;
 
+pub(crate) use annex::Annex;
 pub(crate) use lexer::unescape;
 pub(crate) use link::{DUPLICATE_MARK, Renames};
 pub use module::Module;

@@ -66,6 +66,12 @@ impl Runner<'_> {
                 break;
             }
         }
+        // PTX cannot show an index that leaves its row, so one more run, of other code, looks only for those.
+        if let Some(program) = kernel.checked().filter(|_| !tally.faulted()) {
+            let checked = Bound { program, job: bound.job.clone(), ..bound };
+            let findings = self.simulate(&checked, problem, seeds[0], Recording::default()).findings;
+            tally.note_findings(findings.into_iter().filter(|finding| finding.kind == Kind::OutOfBounds));
+        }
         if costed && profile.is_none() && !tally.faulted() {
             profile = run(0).profile;
         }

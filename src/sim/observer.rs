@@ -162,6 +162,12 @@ pub(crate) enum Trouble {
         /// The bits that it would have stored first, or 0 if it is no store.
         stored: u64,
     },
+    /// The subscript at `position` has left its row.
+    OutsideRow {
+        subscripts: Box<super::kernel::Subscripts>,
+        indices: Vec<i32>,
+        position: usize,
+    },
     /// Null, host, freed, in the wrong space, or not writable.
     InvalidAddress {
         address: u64,

@@ -122,9 +122,9 @@ impl Toolchain {
     ///
     /// The PTX calls the source by its name, and the standard and CUDA headers `<cuda>/NAME`.
     pub fn compile(&self, source: &Source, options: &Options) -> Result<String, CompileError> {
-        let ptx = self.cached("ptx", source, options, |job| {
-            job.compile(STEM, &["-ptx"])?;
-            Ok(job.ptx()?.into_bytes())
+        let ptx = self.cached("ptx and annex", source, options, |job| {
+            job.compile(STEM, &["-ptx", "--keep"])?;
+            Ok((job.ptx()? + &job.annex(STEM, &[])?.line()).into_bytes())
         })?;
         Ok(String::from_utf8_lossy(&ptx).into_owned())
     }

@@ -64,19 +64,37 @@ impl<'a> Job<'a> {
         origin: &str,
         flags: &[&str],
     ) -> Result<process::Finished, CompileError> {
+        let mut nvcc = self.command(architecture, origin, flags);
+        nvcc.args(["-Xcompiler", "@flags", "-MD", "-MF", "headers"]).arg(format!("{STEM}.cu"));
+        self.finish(nvcc)
+    }
+
+    /// The PTX of a text that was made from the preprocessed source, with the same symbols. `None` if nvcc rejects it.
+    pub fn compile_again(&self, origin: &str, text: &str, flags: &[&str]) -> Result<Option<String>, CompileError> {
+        fs::write(self.file("again.cup"), text)?;
+        let mut nvcc = self.command(self.toolchain.architecture(), origin, flags);
+        nvcc.args(["-ptx", "-w", "-Xcicc", &format!("--orig_src_file_name,{STEM}.cu"), "again.cup"]);
+        self.finish(nvcc)?.status.success().then(|| self.read_ptx("again")).transpose()
+    }
+
+    fn command(&self, architecture: Architecture, origin: &str, flags: &[&str]) -> Command {
         let mut nvcc = self.toolchain.command(self.scratch.path(), self.options);
         let own = &self.toolchain.flags;
         nvcc.args(FLAGS).arg(architecture.flag()).args(own.values("std").next().is_none().then_some("-std=c++17"));
-        let for_compiler = own.arguments.iter().filter(|argument| !matches!(argument, Argument::File(_)));
+        let for_compiler =
+            own.arguments.iter().filter(|argument| !matches!(argument, Argument::File(_) | Argument::Setting("x", _)));
         nvcc.args(for_compiler.flat_map(Argument::words));
-        nvcc.args(flags).args(["-Xcompiler", "@flags", "-MD", "-MF", "headers"]);
+        nvcc.args(flags);
         // Otherwise the names of `static` functions hold a hash of the scratch folder's path, and a random number.
         let origin = format!("--orig_src_path_name={origin}.cu");
         nvcc.args(["-Xcicc", &origin.replace('=', ","), "-Xcudafe", &origin]);
         if self.toolchain.major() >= 13 {
             nvcc.args(["-frandom-seed", "1"]);
         }
-        nvcc.arg(format!("{STEM}.cu"));
+        nvcc
+    }
+
+    fn finish(&self, mut nvcc: Command) -> Result<process::Finished, CompileError> {
         if self.options.confined {
             confine::apply(self.toolchain, &mut nvcc, self.scratch.path())?;
         }
@@ -90,7 +108,11 @@ impl<'a> Job<'a> {
 
     /// The PTX that the compiler left, with its files renamed.
     pub fn ptx(&self) -> Result<String, CompileError> {
-        Ok(self.names.in_ptx(&String::from_utf8_lossy(&fs::read(self.file(&format!("{STEM}.ptx")))?)))
+        self.read_ptx(STEM)
+    }
+
+    fn read_ptx(&self, stem: &str) -> Result<String, CompileError> {
+        Ok(self.names.in_ptx(&String::from_utf8_lossy(&fs::read(self.file(&format!("{stem}.ptx")))?)))
     }
 
     /// The user's own headers that the preprocessor read.

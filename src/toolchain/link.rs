@@ -4,15 +4,27 @@ use std::fs;
 use std::path::Path;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::cache::digest;
 use super::compile::NO_DEVICE_LINK;
-use super::{Argument, CompileError, Names, Options, Source, Toolkit, messages, process};
+use super::names::STEM;
+use super::{Argument, CompileError, Names, Options, Source, Toolkit, fingerprint, messages, process};
+use crate::ptx::Annex;
 
 pub(crate) struct Linked {
     /// For the paths in the executable's PTX and line tables.
     pub names: Names,
+    /// By the [`fingerprint`] of the PTX that each belongs to.
+    pub annexes: Vec<(String, Annex)>,
     pub executable: Vec<u8>,
+}
+
+/// What is cached with an object.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    names: Names,
+    annex: Option<(String, Annex)>,
 }
 
 impl Toolkit {
@@ -20,11 +32,13 @@ impl Toolkit {
     pub fn build(&self, sources: &[Source], options: &Options) -> Result<Linked, CompileError> {
         let compile = |source| self.object(source, sources.len() == 1, options);
         let compiled: Vec<_> = sources.par_iter().map(compile).collect();
-        let (mut names, mut objects) = (self.names(), Vec::new());
+        let (mut names, mut annexes, mut objects) = (self.names(), Vec::new(), Vec::new());
         for entry in compiled {
             let mut entry = entry?;
             objects.push(entry.split_off(entry.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1)));
-            names.absorb(serde_json::from_slice(&entry).map_err(std::io::Error::from)?);
+            let header: Header = serde_json::from_slice(&entry).map_err(std::io::Error::from)?;
+            names.absorb(header.names);
+            annexes.extend(header.annex);
         }
 
         let (cache, flags) = (&self.toolchain.cache, &self.toolchain.flags);
@@ -35,10 +49,10 @@ impl Toolkit {
             Some(executable) => executable,
             None => self.link(&objects, &names, options).inspect(|executable| cache.put(&key, executable))?,
         };
-        Ok(Linked { names, executable })
+        Ok(Linked { names, annexes, executable })
     }
 
-    /// A line of JSON with the object's [`Names`], and then the object.
+    /// A line of JSON with the object's [`Header`], and then the object.
     fn object(&self, source: &Source, is_alone: bool, options: &Options) -> Result<Vec<u8>, CompileError> {
         let ending = Path::new(source.name()).extension().and_then(|ending| ending.to_str());
         let language = match ending.filter(|_| !is_alone) {
@@ -47,14 +61,22 @@ impl Toolkit {
             _ => "cu",
         };
         let language = self.toolchain.flags.values("x").last().unwrap_or(language);
-        self.toolchain.cached(&format!("{language} object"), source, options, |job| {
+        self.toolchain.cached(&format!("{language} object and annex"), source, options, |job| {
             let ours = self.flags();
-            let mut flags =
-                vec!["-x", language, "-c", "-o", "object.o", "--extended-lambda", "--expt-relaxed-constexpr"];
-            flags.extend(ours.iter().map(String::as_str));
-            job.compile(&digest([source.name().as_bytes()])[..16], &flags)?;
-            let names = serde_json::to_vec(&job.names).map_err(std::io::Error::from)?;
-            Ok([names, b"\n".into(), fs::read(job.file("object.o"))?].concat())
+            let (origin, dialect) =
+                (&digest([source.name().as_bytes()])[..16], ["--extended-lambda", "--expt-relaxed-constexpr"]);
+            let mut flags = vec!["-x", language, "-c", "-o", "object.o", "--keep"];
+            flags.extend(dialect.into_iter().chain(ours.iter().map(String::as_str)));
+            job.compile(origin, &flags)?;
+            let mut header = Header { names: job.names.clone(), annex: None };
+            if language == "cu"
+                && let annex = job.annex(origin, &dialect)?
+                && !annex.is_empty()
+            {
+                header.annex = Some((fingerprint(&fs::read_to_string(job.file(&format!("{STEM}.ptx")))?), annex));
+            }
+            let header = serde_json::to_vec(&header).map_err(std::io::Error::from)?;
+            Ok([header, b"\n".into(), fs::read(job.file("object.o"))?].concat())
         })
     }
 

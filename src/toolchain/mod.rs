@@ -1,5 +1,6 @@
 //! Finds or installs nvcc, compiles CUDA C++ with it under limits, and caches the results.
 
+mod annex;
 mod architecture;
 mod cache;
 mod compile;
@@ -18,6 +19,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use annex::fingerprint;
 pub(crate) use architecture::Architecture;
 pub use cache::Cache;
 pub(crate) use cache::digest;

@@ -15,6 +15,7 @@ mod limits;
 mod mishaps;
 mod mutation;
 mod released;
+mod rows;
 mod run;
 mod solutions;
 mod stories;

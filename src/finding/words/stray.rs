@@ -1,7 +1,7 @@
 //! Words the accesses that go where they may not.
 
 use super::Words;
-use crate::finding::{Operation, Pointer, Storage, Stray, StrayKind};
+use crate::finding::{Element, Operation, Pointer, Storage, Stray, StrayKind};
 
 /// An index this far before the start is more likely a product that has wrapped round than a small negative offset.
 const WRAPPED: std::ops::Range<i64> = -(1 << 31)..-(1 << 28);
@@ -20,6 +20,11 @@ pub(super) fn words(Stray { site, operation, element, kind }: &Stray) -> Words {
                 .note(format!("`{array}` has {elements} {unit} ({bytes} bytes)"))
                 .help(overrun_help(index, bytes, storage))
         }
+        StrayKind::OutsideRow { ref array, ref indices, position, length } => {
+            let what = Element::subscripted(array, indices);
+            let words = outside_row(does, array, indices, position, length);
+            return words.by(site, &format!("{does} `{what}`")).about(element.as_ref());
+        }
         StrayKind::Outside(storage) => {
             let what = if storage == Storage::Local { "a thread's local arrays" } else { "every array" };
             Words::new(format!("a thread {does} outside {what}")).help("check the index against the array's size")
@@ -36,6 +41,18 @@ pub(super) fn words(Stray { site, operation, element, kind }: &Stray) -> Words {
     };
     let what = element.as_ref().map_or("here".to_owned(), |element| format!("`{}`", element.name));
     words.by(site, &format!("{does} {what}")).about(element.as_ref())
+}
+
+fn outside_row(does: &str, array: &str, indices: &[i64], position: usize, length: i64) -> Words {
+    let index = indices[position];
+    let mut same_place = indices.to_vec();
+    (same_place[position - 1], same_place[position]) =
+        (indices[position - 1] + index.div_euclid(length), index.rem_euclid(length));
+    let [row, asked, reached] = [&indices[..position], indices, &same_place].map(|it| Element::subscripted(array, it));
+    let side = if index < 0 { "before the start" } else { "past the end" };
+    Words::new(format!("a thread {does} {side} of a row of `{array}`"))
+        .note(format!("the indices of `{row}` go from 0 to {}, so `{asked}` is really `{reached}`", length - 1))
+        .help("check the index against the row's length; a tile needs an extra column for each neighbour at its side")
 }
 
 fn overrun_help(index: i64, bytes: u64, storage: Storage) -> &'static str {

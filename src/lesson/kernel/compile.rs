@@ -9,9 +9,13 @@ impl KernelFile {
     pub fn compile(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, CompileError> {
         match toolchain.compile(source, options) {
             Ok(ptx) => Ok(Self::from_ptx(source.name(), source.text(), ptx)),
-            Err(CompileError::Rejected(findings)) => {
-                Ok(Self { file: source.name().into(), text: source.text(), ptx: String::new(), program: Err(findings) })
-            }
+            Err(CompileError::Rejected(findings)) => Ok(Self {
+                file: source.name().into(),
+                text: source.text(),
+                ptx: String::new(),
+                program: Err(findings),
+                checked: None,
+            }),
             Err(other) => Err(other),
         }
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::manifest::Reference;
 use super::{Digest, Error, Lesson, REFERENCE, Stage};
 use crate::finding::{Finding, Kind};
+use crate::ptx::{self, Annex};
 use crate::sim::Program;
 
 /// A file of kernels: a stage's, or a learner's. It may be one that did not compile.
@@ -18,16 +19,18 @@ pub struct KernelFile {
     text: String,
     ptx: String,
     program: Result<Arc<Program>, Vec<Finding>>,
+    checked: Option<Arc<Program>>,
 }
 
 impl KernelFile {
     /// Takes PTX that was compiled from `text` under the name `file`.
     pub fn from_ptx(file: &str, text: String, ptx: String) -> Self {
-        let program = crate::ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
+        let program = ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
             let finding = Finding::error(Kind::Unsupported, format!("cannot read the PTX of {file}: {error}"));
             vec![finding.help("compile with the nvcc that `warplings setup --pinned` installs")]
         });
-        Self { file: file.into(), text, ptx, program }
+        let checked = Annex::of(&ptx).checked.and_then(|ptx| Some(Arc::new(Program::new(ptx::parse(&ptx).ok()?))));
+        Self { file: file.into(), text, ptx, program, checked }
     }
 
     /// A source that gave no PTX, for the reasons in `findings`.
@@ -53,6 +56,11 @@ impl KernelFile {
     /// The code to run, or the findings that say why there is none.
     pub fn program(&self) -> Result<&Arc<Program>, &[Finding]> {
         self.program.as_ref().map_err(Vec::as_slice)
+    }
+
+    /// The same code with checks of its subscripts, if it has an array of several dimensions.
+    pub(crate) fn checked(&self) -> Option<&Arc<Program>> {
+        self.checked.as_ref()
     }
 }
 

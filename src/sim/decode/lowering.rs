@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxBuildHasher;
 
 use super::linker::{Linker, place};
-use super::{Unsupported, control, memory, warp};
+use super::{Unsupported, control, memory, subscripts, warp};
 use crate::ptx::{Function, Instruction, Operand, SourceLine, Space, Type};
 use crate::sim::address::Area;
 use crate::sim::alu::{self, Algebra, Compute};
@@ -82,10 +82,11 @@ impl<'a> Lowering<'a> {
             return Err(Unsupported { what: "more than 512 KiB of local memory a thread".to_owned(), at: first_line });
         }
         let mut starts = Vec::with_capacity(instructions.len() + 1);
-        for instruction in instructions {
+        let needless = subscripts::needless(&self.function.body);
+        for (index, instruction) in instructions.iter().enumerate() {
             starts.push(self.ops.len() as Pc);
             self.at = instruction.at.or(first_line);
-            if self.lower(instruction).is_none() {
+            if !needless.contains(&index) && self.lower(instruction).is_none() {
                 return Err(Unsupported { what: self.lacking.take().unwrap_or_else(|| self.describe()), at: self.at });
             }
         }
@@ -116,6 +117,7 @@ impl<'a> Lowering<'a> {
             "ld" | "ldu" | "st" | "atom" | "red" | "cvta" | "isspacep" | "membar" | "fence" => memory::lower(self),
             "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" => control::lower(self),
             "bar" | "barrier" | "shfl" | "vote" | "match" | "activemask" => warp::lower(self),
+            "subscripts" => subscripts::lower(self),
             "prefetch" | "prefetchu" | "nanosleep" | "pmevent" => {
                 self.modifiers.clear();
                 self.emit(Action::Nothing, &[], &[]);

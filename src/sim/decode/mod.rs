@@ -11,6 +11,7 @@ mod lowering;
 mod memory;
 mod operands;
 mod registers;
+mod subscripts;
 mod survey;
 mod warp;
 

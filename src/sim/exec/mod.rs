@@ -11,6 +11,7 @@ mod poison;
 mod spin;
 mod stale;
 mod step;
+mod subscripts;
 mod transfer;
 mod warp;
 mod window;

@@ -54,6 +54,7 @@ impl Turn<'_, '_> {
                     frame.write(op.dst[0], &Row::splat(address::frame(frame.depth, *area) + u64::from(*offset)), lanes);
                 }
                 Action::Fence(scope) => self.fence(&active, *scope),
+                Action::Subscripts(subscripts) => self.check_subscripts(&active, op, subscripts),
                 Action::Nothing => {}
                 _ => {
                     if lanes != strand.lanes {

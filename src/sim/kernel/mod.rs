@@ -4,6 +4,7 @@ mod meeting;
 mod memory;
 mod purpose;
 mod slot;
+mod subscripts;
 
 use std::ops::Range;
 
@@ -11,6 +12,7 @@ pub(crate) use meeting::{BarrierOp, Collective, Shuffle, Tally};
 pub(crate) use memory::{Effect, MemoryOp, Scope, Strength, Update};
 pub(crate) use purpose::{Purpose, Symbolic, Uses};
 pub(crate) use slot::{Slot, Slots};
+pub(crate) use subscripts::{Dimension, Subscripts};
 
 use super::address::Area;
 use super::alu::Compute;
@@ -165,6 +167,8 @@ pub(crate) enum Action {
     Consume {
         back: Pc,
     },
+    /// Its sources are the subscripts of the access that follows.
+    Subscripts(Box<Subscripts>),
     Fence(Scope),
     /// `polls` marks the way back into a loop that reads what other threads write.
     Branch {

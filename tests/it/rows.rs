@@ -1,0 +1,51 @@
+//! An index that leaves its row of an array is found, and code that flattens an array on purpose is left alone.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use warplings::finding::{Finding, Kind};
+
+use crate::common::{ScratchCourse, assert_has, checkout, finish, toolchain, warplings};
+
+const PROGRAM: &str = "tests/it/rows.cu";
+
+/// What a program printed, and its findings.
+fn run(program: &str, flags: &[&str]) -> (String, Vec<Finding>) {
+    toolchain();
+    let report = tempfile::NamedTempFile::new().unwrap();
+    let ended = finish(warplings().args(["run", program, "--report"]).arg(report.path()).args(flags));
+    let report: serde_json::Value = serde_json::from_reader(report).unwrap();
+    (ended.stdout, serde_json::from_value(report["findings"].clone()).unwrap())
+}
+
+#[test]
+fn exactly_the_marked_lines_leave_their_rows() {
+    let source = fs::read_to_string(checkout(PROGRAM)).unwrap();
+    let marks = (1..).zip(source.lines()).filter_map(|(number, line)| Some((number, line.split_once("// => ")?.1)));
+    let (printed, findings) = run(PROGRAM, &[]);
+    assert!(findings.iter().all(|finding| finding.kind == Kind::OutOfBounds && finding.is_error()), "{findings:#?}");
+    let places = findings.iter().map(|finding| &finding.locations[0]);
+    let found = places.map(|place| (place.line, place.label.split_once("block 0 ").unwrap().1));
+    assert_eq!(found.collect::<BTreeSet<_>>(), marks.collect());
+    // Counting costs runs the code without its checks, which must compute the same.
+    assert_eq!(printed, run(PROGRAM, &["--profile"]).0);
+}
+
+#[test]
+fn a_kernel_that_is_right_only_through_the_next_row_fails_check_and_grade() {
+    toolchain();
+    let fixed = fs::read_to_string(checkout("kernels/max/fixed.cu")).unwrap();
+    let in_rows = |shape: &str| fixed.replace("of_thread[256]", shape).replace("of_thread[t", "of_thread[1][t");
+    let folder = ScratchCourse::empty();
+    folder.write("class/long.cu", &in_rows("of_thread[2][256]"));
+    folder.write("class/short.cu", &in_rows("of_thread[17][16]"));
+    let command = |words: &str| finish(warplings().current_dir(folder.path("")).args(words.split(' ')));
+
+    assert_eq!(command("check max class/long.cu").code, 0);
+    let said =
+        ["lucky", "writes past the end of a row of `of_thread`", "`of_thread[1][16]` is really `of_thread[2][0]`"];
+    assert_has(&command("check max class/short.cu").stdout, &said);
+    let grades = command("grade class --lesson max --input-seed 7 --format json").json();
+    let faults = |student: usize| grades["students"][student]["marks"][0]["faults"].to_string();
+    assert!(!faults(0).contains("out-of-bounds") && faults(1).contains("out-of-bounds"), "{grades:#}");
+}
