@@ -32,6 +32,28 @@ fn exactly_the_marked_lines_leave_their_rows() {
 }
 
 #[test]
+fn the_checks_leave_the_harmless_idioms_harmless() {
+    let folder = ScratchCourse::empty();
+    folder.write(
+        "idioms.cu",
+        "__device__ int largest[2][2], product[2][2];
+        __global__ void update(int y) {
+            int x = threadIdx.x % 2, value = threadIdx.x;
+            if (value > largest[y][x]) atomicMax(&largest[y][x], value);
+            int old = product[y][x], guess;
+            do {
+                guess = old;
+                old = atomicCAS(&product[y][x], guess, 3 * guess + 1);
+            } while (old != guess);
+        }
+        int main() { update<<<2, 64>>>(1); return cudaDeviceSynchronize(); }",
+    );
+    let (_, findings) = run(folder.path("idioms.cu").to_str().unwrap(), &[]);
+    let found: Vec<_> = findings.iter().map(|finding| (finding.is_error(), finding.locations[0].line)).collect();
+    assert_eq!(found, [(false, 4)], "{findings:#?}");
+}
+
+#[test]
 fn a_kernel_that_is_right_only_through_the_next_row_fails_check_and_grade() {
     toolchain();
     let fixed = fs::read_to_string(checkout("kernels/max/fixed.cu")).unwrap();

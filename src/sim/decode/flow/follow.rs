@@ -158,7 +158,9 @@ impl<'a> Follower<'a> {
             Action::Branch { .. } => (self.branches.join(pc)?, self.branches.region(pc)),
             _ => (pc + 1, vec![pc]),
         };
-        let is_pure = |&pc: &usize| matches!(self.kernel.ops[pc].action, Action::Compute(_) | Action::Branch { .. });
+        let is_pure = |&pc: &usize| {
+            matches!(self.kernel.ops[pc].action, Action::Compute(_) | Action::Branch { .. } | Action::Subscripts(_))
+        };
         region.iter().all(is_pure).then_some((join, region))
     }
 

@@ -61,7 +61,7 @@ pub(super) fn after_failure(kernel: &Kernel, branches: &Branches, swap: usize, m
                 known.remove(&op.dst[0].index());
                 known.extend(result.map(|result| (op.dst[0].index(), result)));
             }
-            Action::Compute(_) | Action::Fence(_) | Action::Nothing => {}
+            Action::Compute(_) | Action::Fence(_) | Action::Subscripts(_) | Action::Nothing => {}
             _ => break,
         }
         pc += 1;

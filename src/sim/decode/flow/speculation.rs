@@ -49,6 +49,7 @@ fn may_synchronise(op: &Op) -> bool {
         Action::Memory(memory) => memory.strength != Strength::Plain,
         Action::Collective { orders, .. } => *orders,
         Action::Compute(_) | Action::Special(_) | Action::FrameAddress(..) | Action::Branch { .. } => false,
+        Action::Subscripts(_) => false,
         _ => true,
     }
 }
