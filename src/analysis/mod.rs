@@ -4,6 +4,7 @@ mod addresses;
 mod counters;
 mod encodings;
 mod faults;
+mod footprint;
 mod history;
 mod naming;
 mod profile;
@@ -11,22 +12,23 @@ mod race;
 mod recorder;
 mod rows;
 mod trace;
-mod tripwire;
 mod undefined;
 
 use counters::Profiler;
 use faults::Faults;
+pub(crate) use footprint::{Footprint, Part};
 pub(crate) use history::{Encoding, History, Remark};
+pub(crate) use naming::{element_in, element_name};
 pub use profile::{Counters, LineProfile, Profile, Work};
 use race::Races;
 use recorder::Recorder;
 pub use trace::{Action, Event, Touch, Trace, TraceFilter};
-pub(crate) use tripwire::Tripwire;
 pub use undefined::undefined_in;
 pub(crate) use undefined::undefined_output;
 
 use crate::finding::{Diagnoses, Diagnosis, Finding};
-use crate::sim::kernel::Scope;
+use crate::sim::kernel::{MemoryOp, Scope};
+use crate::sim::lanes::Row;
 use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Value};
 use crate::sim::{Observer, Program, Unsupported};
 
@@ -50,7 +52,8 @@ pub struct Analysis {
     faults: Faults,
     profiler: Option<Profiler>,
     recorder: Option<Recorder>,
-    pub(crate) tripwires: Vec<Tripwire>,
+    /// Filled in by launches, if the caller has put one here.
+    pub(crate) footprint: Option<Footprint>,
 }
 
 impl Analysis {
@@ -83,6 +86,18 @@ impl Analysis {
     /// The same, with what the analysis knows about them.
     pub(crate) fn history(&self) -> Option<History> {
         self.recorder.as_ref().map(Recorder::history)
+    }
+
+    /// Gives away this analysis for one launch, and leaves one in its place that checks the launches made meanwhile.
+    pub(crate) fn split_off(&mut self) -> Self {
+        std::mem::replace(self, Self { launch: self.launch + 1, ..Self::default() })
+    }
+
+    /// Undoes [`split_off`](Self::split_off).
+    pub(crate) fn rejoin(&mut self, whole: Self) {
+        let meanwhile = std::mem::replace(self, whole);
+        self.launch = self.launch.max(meanwhile.launch);
+        meanwhile.found.into_iter().for_each(|diagnosis| self.found.add(diagnosis));
     }
 
     fn add(&mut self, new: Diagnosis) {
@@ -140,14 +155,25 @@ impl Events for Analysis {
         if let Some(profiler) = &mut self.profiler {
             profiler.access(access);
         }
-        self.tripwires.iter_mut().for_each(|tripwire| tripwire.access(access));
+        if let Some(footprint) = self.footprint.as_mut().filter(|_| !access.op.purpose.speculative) {
+            footprint.record(scene, access.subwarp, access.op, access.addresses);
+        }
         let mut recorder = self.recorder.as_mut().filter(|recorder| recorder.covers(self.launch));
         recorder.iter_mut().for_each(|recorder| recorder.access(scene, access));
         self.races.access(scene, access, false, recorder);
     }
 
     fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>) {
+        if let Some(footprint) = &mut self.footprint {
+            footprint.record(scene, load.subwarp, load.op, load.addresses);
+        }
         self.races.access(scene, load, true, self.recorder.as_mut().filter(|it| it.covers(self.launch)));
+    }
+
+    fn constants_read(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row) {
+        if let Some(footprint) = &mut self.footprint {
+            footprint.record(scene, subwarp, op, addresses);
+        }
     }
 
     fn value(&mut self, scene: &Scene<'_>, value: &Value) {

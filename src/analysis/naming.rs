@@ -6,7 +6,7 @@ use crate::sim::address::{self, SHARED, Zone};
 use crate::sim::kernel::{Kernel, Pc};
 use crate::sim::memory::Owner;
 use crate::sim::observer::{Scene, Witness};
-use crate::sim::{Dim3, Memory, Program};
+use crate::sim::{Dim3, Field, Memory, Program};
 
 /// `None` where the PTX has no line information.
 pub(super) fn location(program: &Program, at: Option<SourceLine>) -> Option<Location> {
@@ -41,6 +41,9 @@ pub(super) struct Array {
     pub element_bytes: u64,
     /// Whether the source declares its size, so that one element means no index.
     declared: bool,
+    fields: Vec<Field>,
+    /// The size of the access that led here.
+    size: u32,
 }
 
 impl Array {
@@ -53,6 +56,8 @@ impl Array {
                 bytes: Some(allocation.extent.bytes),
                 element_bytes: allocation.label.element_bytes.unwrap_or(size).max(1).into(),
                 declared: matches!(allocation.owner, Owner::Variable | Owner::Constant),
+                fields: allocation.fields.clone(),
+                size,
             }),
             Zone::Shared(index) => kernel?.shared_arrays.get(index).map(|array| Self {
                 name: array.name.clone(),
@@ -60,6 +65,8 @@ impl Array {
                 bytes: array.bytes.map(u64::from),
                 element_bytes: size.into(),
                 declared: true,
+                fields: Vec::new(),
+                size,
             }),
             _ => None,
         }
@@ -73,7 +80,35 @@ impl Array {
     pub fn element(&self, address: u64) -> Element {
         let is_scalar = self.declared && self.bytes == Some(self.element_bytes) && self.index(address) == 0;
         let name = if is_scalar { self.name.clone() } else { format!("{}[{}]", self.name, self.index(address)) };
-        Element { name, address }
+        let offset = (address.wrapping_sub(self.start) as i64).rem_euclid(self.element_bytes as i64) as u64;
+        Element { name: name + field(&self.fields, offset, self.size), address }
+    }
+}
+
+/// The smallest field that holds all of an access, as what follows its element's name.
+fn field(fields: &[Field], offset: u64, size: u32) -> &str {
+    let holds = |field: &&Field| field.bytes.start <= offset && offset + u64::from(size) <= field.bytes.end;
+    fields.iter().rfind(holds).map_or("", |field| &field.suffix)
+}
+
+/// The element of global memory that holds a byte.
+pub(crate) fn element_in(memory: &Memory, address: u64) -> Element {
+    let name = match (memory.near(address), Array::near(memory, None, address, 1)) {
+        (Some(it), _) if it.label.element_bytes.is_none() => {
+            element_name(&it.label.name, None, &[], address.wrapping_sub(it.extent.start.0))
+        }
+        (_, Some(array)) => array.element(address).name,
+        _ => format!("{address:#x}"),
+    };
+    Element { name, address }
+}
+
+/// The element that holds the byte at an offset in an array. Without a size for its elements, the byte is named.
+pub(crate) fn element_name(array: &str, element_bytes: Option<u32>, fields: &[Field], offset: u64) -> String {
+    match element_bytes.map(u64::from) {
+        Some(bytes) => format!("{array}[{}]{}", offset / bytes, field(fields, offset % bytes, 1)),
+        None if offset == 0 => array.to_owned(),
+        None => format!("((char *){array})[{offset}]"),
     }
 }
 

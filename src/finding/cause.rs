@@ -1,11 +1,13 @@
 //! The things that can go wrong, each with the facts that explain it.
 
-use super::{Element, Finding, Kind, Location, Race, Severity, Thread};
+use super::{Element, Finding, HostFault, Kind, Location, Race, Severity, StreamRace, Thread};
 
 /// Why a kernel or a program is at fault.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cause {
     Race(Box<Race>),
+    StreamRace(Box<StreamRace>),
+    Host(Box<HostFault>),
     Stray(Box<Stray>),
     Undefined(Box<Undefined>),
     /// The two threads wait at different barriers.
@@ -163,6 +165,8 @@ pub(crate) enum Halted {
     /// With the text of the condition.
     Assertion(String),
     Trap,
+    /// A trap in `grid.sync()`, in a launch that is not cooperative.
+    NoGridBarrier,
     /// A call through a pointer that is no function, or a `free` of one that `malloc` did not give.
     BadPointer {
         address: u64,
@@ -182,7 +186,8 @@ pub(crate) enum Halted {
 impl Cause {
     pub fn kind(&self) -> Kind {
         match self {
-            Self::Race(_) => Kind::DataRace,
+            Self::Race(_) | Self::StreamRace(_) => Kind::DataRace,
+            Self::Host(fault) => fault.kind(),
             Self::Stray(stray) => match stray.kind {
                 StrayKind::Overrun { .. } | StrayKind::OutsideRow { .. } | StrayKind::Outside(_) => Kind::OutOfBounds,
                 StrayKind::Invalid(_) => Kind::InvalidAddress,
@@ -196,7 +201,7 @@ impl Cause {
             Self::OutsideMask(..) | Self::NeverArrives(..) => Kind::WarpSync,
             Self::Halted(_, why) => match why {
                 Halted::EndlessLoop | Halted::Barrier | Halted::OutOfSteps(_) => Kind::Hang,
-                Halted::Assertion(_) | Halted::Trap => Kind::Assert,
+                Halted::Assertion(_) | Halted::Trap | Halted::NoGridBarrier => Kind::Assert,
                 Halted::BadPointer { .. } => Kind::InvalidAddress,
                 Halted::OutputLimit { .. } | Halted::ThreadMemoryLimit { .. } | Halted::CallDepthLimit { .. } => {
                     Kind::OverBudget
@@ -211,6 +216,7 @@ impl Cause {
     pub fn severity(&self) -> Severity {
         match self {
             Self::Race(race) => race.hazard.severity(),
+            Self::Host(fault) => fault.severity(),
             Self::BarrierSkipped(..) => Severity::Warning,
             Self::Worded(finding) => finding.severity,
             _ => Severity::Error,
@@ -228,7 +234,7 @@ impl Cause {
             },
             Self::BarrierDivergence(site, other) | Self::NeverArrives(site, other, _) => vec![site, other],
             Self::BarrierSkipped(site, _) | Self::OutsideMask(site, _) | Self::Halted(site, _) => vec![site],
-            Self::Unsupported(..) | Self::Worded(_) => Vec::new(),
+            Self::StreamRace(_) | Self::Host(_) | Self::Unsupported(..) | Self::Worded(_) => Vec::new(),
         }
     }
 
@@ -237,6 +243,8 @@ impl Cause {
         let mut places: Vec<_> = self.sites().into_iter().flat_map(|site| &site.place).collect();
         match self {
             Self::Race(race) => places.extend(&race.also),
+            Self::StreamRace(race) => places.extend(race.places()),
+            Self::Host(fault) => places.extend(&fault.places),
             Self::Undefined(undefined) => places.extend(&undefined.read_at),
             Self::Unsupported(_, place) => places.extend(place),
             Self::Worded(finding) => places.extend(&finding.locations),

@@ -16,18 +16,20 @@ pub(crate) struct Diagnosis {
     pub seed: Option<u64>,
     /// Which launch of that run showed it, counted from 0.
     pub launch: Option<u32>,
+    /// In a whole program, the line that made that launch.
+    pub launched_at: Option<Location>,
 }
 
 impl From<Cause> for Diagnosis {
     fn from(cause: Cause) -> Self {
-        Self { severity: cause.severity(), cause, count: 1, seed: None, launch: None }
+        Self { severity: cause.severity(), cause, count: 1, seed: None, launch: None, launched_at: None }
     }
 }
 
 impl From<Finding> for Diagnosis {
     fn from(finding: Finding) -> Self {
         let Finding { severity, count, seed, launch, .. } = finding;
-        Self { cause: Cause::Worded(Box::new(finding)), severity, count, seed, launch }
+        Self { cause: Cause::Worded(Box::new(finding)), severity, count, seed, launch, launched_at: None }
     }
 }
 
@@ -38,6 +40,11 @@ impl Diagnosis {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// Whether it is a race in a program's launch, with none of the user's lines in it.
+    pub fn is_library_race(&self) -> bool {
+        self.kind() == Kind::DataRace && self.launched_at.is_some() && self.cause.places().is_empty()
     }
 
     /// Whether both are the same kind of fault on the same lines, in any order, or are races with one cause.

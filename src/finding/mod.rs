@@ -5,7 +5,9 @@
 
 mod cause;
 mod diagnosis;
+mod host;
 mod race;
+mod stream;
 mod words;
 
 use std::fmt;
@@ -14,8 +16,10 @@ pub(crate) use cause::{
     Cause, Fate, Halted, Operation, Pointer, Site, Storage, Stray, StrayKind, Undefined, Unset, Usage,
 };
 pub(crate) use diagnosis::{Diagnoses, Diagnosis};
+pub(crate) use host::{HostFault, Mistake, Unchecked};
 pub(crate) use race::{Access, Distance, Hazard, Race, Strength};
 use serde::{Deserialize, Serialize};
+pub(crate) use stream::{Actor, Party, StreamName, StreamRace};
 
 /// The kinds of fault. Their kebab-case names are part of the JSON contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

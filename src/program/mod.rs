@@ -1,18 +1,15 @@
 //! Whole programs: links them against a small runtime in place of cudart, runs their host code in processes of its
 //! own, and serves their CUDA calls from the simulator.
 
-mod binaries;
 mod build;
 mod cuda;
-mod element;
 mod fatbin;
 mod input;
-mod lines;
-mod naming;
 mod process;
 mod series;
 mod server;
 mod session;
+mod symbols;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -35,6 +32,7 @@ use crate::{ptx, sim};
 const RUNTIME: Runtime = Runtime {
     sources: &[
         ("runtime.cpp", include_str!("runtime/runtime.cpp")),
+        ("watching.inc", include_str!("runtime/watching.inc")),
         ("blocks.inc", include_str!("runtime/blocks.inc")),
         ("properties.inc", include_str!("runtime/properties.inc")),
     ],
@@ -42,7 +40,7 @@ const RUNTIME: Runtime = Runtime {
     prelude: include_str!("runtime/prelude.h"),
     headers: &[("cuda_profiler_api.h", include_str!("runtime/cuda_profiler_api.h"))],
     // A call's lines are found from its return addresses, so no call may become a jump.
-    host_flags: &["-g1", "-fno-optimize-sibling-calls"],
+    host_flags: &["-g", "-fno-optimize-sibling-calls"],
 };
 
 /// Why a program could not be built or run.

@@ -2,7 +2,7 @@
 //! `runtime/runtime.cpp` is the other end.
 
 use std::cell::{Cell, RefCell};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
@@ -11,7 +11,7 @@ use std::os::unix::net::UnixStream;
 use memmap2::MmapOptions;
 use rustc_hash::FxHashMap;
 
-use super::cuda::{Call, DEVICE_ADDRESSES, GRANULE, Host, SharedBytes, WORDS};
+use super::cuda::{Call, DEVICE_ADDRESSES, GRANULE, Host, Protection, SharedBytes, WORDS};
 
 const NAME_BYTES: usize = 96;
 const FRAMES: usize = 48;
@@ -27,6 +27,7 @@ enum Order {
     Print,
     CallBack,
     Quit,
+    Repeat,
 }
 
 pub(super) struct Process {
@@ -71,7 +72,7 @@ impl Process {
 
     /// Waits for a call. `None` means that the program has ended.
     pub fn next_call(&self) -> Option<Call> {
-        let mut message = [0; NAME_BYTES + 8 * (1 + WORDS + FRAMES)];
+        let mut message = [0; NAME_BYTES + 8 * (1 + WORDS + 2 * FRAMES)];
         (&self.channel).read_exact(&mut message).ok()?;
         let (name, rest) = message.split_at(NAME_BYTES);
         let name = String::from_utf8_lossy(name);
@@ -83,7 +84,8 @@ impl Process {
             per_thread: plain != name,
             thread: words.next()?,
             words: std::array::from_fn(|_| words.next().unwrap_or(0)),
-            stack: words.take_while(|&frame| frame != 0).collect(),
+            stack: frames(&mut words).into(),
+            stack_pointers: frames(&mut words),
         })
     }
 
@@ -92,7 +94,7 @@ impl Process {
         self.order(Order::Return, [value, 0, 0, 0]);
     }
 
-    /// Sends an order. Except for `Return` and `Quit`, the program then makes the call `done`.
+    /// Sends an order. Except for `Return`, `Repeat` and `Quit`, the program then makes the call `done`.
     fn order(&self, order: Order, words: [u64; 4]) {
         let message: Vec<u8> = [order as u64].iter().chain(&words).flat_map(|word| word.to_ne_bytes()).collect();
         // If the program has died, the next wait for a call will say so.
@@ -105,13 +107,34 @@ impl Process {
         self.next_call().is_some_and(|done| done.words[0] == 1)
     }
 
+    /// Has the program make the present call again, after its other threads have had a turn.
+    pub fn put_off(&self) {
+        self.order(Order::Repeat, [0; 4]);
+    }
+
     /// Ends the program, in place of an answer.
     pub fn quit(&self) {
         self.order(Order::Quit, [0; 4]);
     }
 }
 
+/// One column of the runtime's `Stack`.
+fn frames(words: &mut impl Iterator<Item = u64>) -> Vec<u64> {
+    let mut frames: Vec<_> = words.take(FRAMES).collect();
+    frames.truncate(frames.iter().position(|&frame| frame == 0).unwrap_or(FRAMES));
+    frames
+}
+
 impl Host for Process {
+    fn page_bytes(&self) -> u64 {
+        rustix::param::page_size() as u64
+    }
+
+    fn has_other_threads(&self) -> bool {
+        // One thread is the runtime's own, which sends ticks.
+        fs::read_dir(format!("/proc/{}/task", self.id)).is_ok_and(|threads| threads.count() > 2)
+    }
+
     fn read(&self, address: u64, into: &mut [u8]) -> io::Result<()> {
         self.memory.as_ref().ok_or(io::ErrorKind::NotFound)?.read_exact_at(into, address)
     }
@@ -165,8 +188,8 @@ impl Host for Process {
         self.perform(Order::Unmap, [address, bytes.next_multiple_of(GRANULE), 0]);
     }
 
-    fn protect(&self, pages: &Range<u64>, faulting: bool) {
-        self.perform(Order::Protect, [pages.start, pages.end - pages.start, faulting.into()]);
+    fn protect(&self, pages: &Range<u64>, protection: Protection) {
+        self.perform(Order::Protect, [pages.start, pages.end - pages.start, protection as u64]);
     }
 
     fn call_back(&self, function: [u64; 4], serve: &mut dyn FnMut(&Call) -> u64) {

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::decode::Unsupported;
-use super::exec::{self, Device};
-use super::schedule::Schedule;
+use super::exec::{self, Device, WaitHook};
 use super::{Dim3, Halt, Label, Launch, LaunchError, Limits, Memory, MemoryError, Observer, Program};
 use crate::ptx::{Module, Renames};
 
@@ -31,15 +30,7 @@ impl Gpu {
     /// A GPU with the program's variables initialised. Seed 0 is hardware-like.
     pub fn new(program: Arc<Program>, seed: u64, limits: Limits) -> Result<Self, MemoryError> {
         let memory = program.fresh_memory(limits.memory_bytes)?;
-        let device = Device {
-            seed,
-            limits,
-            schedule: Schedule::new(seed),
-            assumes_acquires: false,
-            steps: 0,
-            output: Vec::new(),
-        };
-        Ok(Self { memory, program, device })
+        Ok(Self { memory, program, device: Device::new(seed, limits) })
     }
 
     /// Adds units of code that were linked together, and gives the names that their symbols have here.
@@ -84,6 +75,19 @@ impl Gpu {
     /// Lets no read return an older value for lack of an acquire alone, so that this fault stays a warning.
     pub(crate) fn assume_acquires(&mut self) {
         self.device.assumes_acquires = true;
+    }
+
+    /// Sets what is called when a kernel seems to wait for something outside itself.
+    pub(crate) fn when_waiting(&mut self, hook: Option<WaitHook>) {
+        self.device.when_waiting = hook;
+    }
+
+    /// Gives away this GPU, for a launch on another thread, and leaves one in its place that has no memory.
+    pub(crate) fn split_off(&mut self) -> Self {
+        let Device { seed, limits, steps, assumes_acquires, .. } = self.device;
+        let device =
+            std::mem::replace(&mut self.device, Device { steps, assumes_acquires, ..Device::new(seed, limits) });
+        Self { memory: self.memory.take(), program: Arc::clone(&self.program), device }
     }
 
     pub(crate) fn seed(&self) -> u64 {

@@ -18,6 +18,15 @@ pub struct Label {
     pub element_bytes: Option<u32>,
 }
 
+/// A part of an array's elements.
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    /// What follows the element's name: `.position.x`.
+    pub suffix: String,
+    /// Within the element.
+    pub bytes: Range<u64>,
+}
+
 /// Why the host could not use device memory.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MemoryError {
@@ -59,6 +68,7 @@ pub(crate) enum Owner {
 
 pub(crate) struct Allocation {
     pub label: Label,
+    pub fields: Vec<Field>,
     pub extent: Extent,
     pub owner: Owner,
     zone: Range<u64>,
@@ -112,7 +122,14 @@ impl Memory {
             placement.ok_or(MemoryError::Exhausted { requested: bytes, limit: self.limit })?;
         self.used += bytes;
         let extent = Extent { start, bytes };
-        self.allocations.push(Allocation { label, extent, owner, zone, bytes: Bytes::unwritten(bytes as usize) });
+        self.allocations.push(Allocation {
+            label,
+            fields: Vec::new(),
+            extent,
+            owner,
+            zone,
+            bytes: Bytes::unwritten(bytes as usize),
+        });
         Ok(start)
     }
 
@@ -163,10 +180,15 @@ impl Memory {
     }
 
     /// Renames the allocation, live or freed, that the address lies in or just outside.
-    pub(crate) fn relabel(&mut self, address: Address, label: Label) {
+    pub(crate) fn relabel(&mut self, address: Address, label: Label, fields: Vec<Field>) {
         if let Some(index) = self.find(address.0) {
-            self.allocations[index].label = label;
+            (self.allocations[index].label, self.allocations[index].fields) = (label, fields);
         }
+    }
+
+    /// Gives away all that it holds.
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.zones.clone(), self.limit))
     }
 
     /// Bytes allocated now.

@@ -21,8 +21,10 @@ mod weak;
 
 pub use address::{Address, Extent};
 pub(crate) use decode::{MULTIPROCESSORS, Unsupported};
+pub(crate) use exec::Waiting;
 pub use gpu::{Gpu, MAX_SHARED_BYTES};
 pub use launch::{Dim3, Halt, Launch, LaunchError, Limits};
+pub(crate) use memory::Field;
 pub use memory::{Label, Memory, MemoryError};
 pub use observer::Observer;
 pub use program::{Program, Signature};

@@ -25,6 +25,8 @@ pub(crate) trait Events {
     fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>);
     /// Lanes are about to use the value of this speculative load, which they made a little earlier.
     fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>);
+    /// Lanes have read constants or parameters, which cannot race within a launch.
+    fn constants_read(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row);
     /// One lane's part in the access that follows, if the observer is interested.
     fn value(&mut self, scene: &Scene<'_>, value: &Value);
     fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope);

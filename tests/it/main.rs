@@ -7,6 +7,7 @@ mod corpus;
 mod counters;
 mod exec;
 mod grade;
+mod host;
 mod html;
 mod instructions;
 mod layers;

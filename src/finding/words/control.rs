@@ -49,6 +49,9 @@ pub(super) fn halted(site: &Site, why: &Halted) -> Words {
         Halted::Trap => Words::new("the kernel trapped")
             .by(site, "stops the kernel here")
             .note("`__trap()` does that, and so does code that the compiler found to be undefined"),
+        Halted::NoGridBarrier => Words::new("the kernel trapped")
+            .by(site, "stops the kernel here")
+            .help("`grid.sync()` traps unless the launch is by `cudaLaunchCooperativeKernel`"),
         Halted::BadPointer { address, call } => Words::new(format!("{call} is given an invalid pointer"))
             .by(site, "does this")
             .note(format!("the pointer is {address:#x}")),

@@ -1,8 +1,10 @@
 //! Puts a diagnosis into words: what happened, at which lines, and what to try.
 
 mod control;
+mod host;
 mod race;
 mod stray;
+mod stream;
 mod undefined;
 
 use super::{Cause, Diagnosis, Element, Finding, Location, Site};
@@ -21,9 +23,11 @@ impl Diagnosis {
     /// The same fault in words.
     pub fn finding(&self) -> Finding {
         let Self { severity, count, seed, launch, .. } = *self;
-        let Words { message, locations, notes, help, element } = match &self.cause {
+        let words = match &self.cause {
             Cause::Worded(finding) => return Finding { severity, count, seed, launch, ..(**finding).clone() },
             Cause::Race(race) => race::words(race),
+            Cause::StreamRace(race) => stream::words(race),
+            Cause::Host(fault) => host::words(fault),
             Cause::Stray(stray) => stray::words(stray),
             Cause::Undefined(undefined) => undefined::words(undefined),
             Cause::BarrierDivergence(site, other) => control::barrier_divergence(site, other),
@@ -35,8 +39,22 @@ impl Diagnosis {
                 .at(place, "it is used here")
                 .note("this says nothing about whether the kernel is right"),
         };
+        let Words { message, locations, notes, help, element } = self.in_its_launch(words);
         let (kind, threads) = (self.kind(), self.cause.sites().iter().map(|site| site.thread).collect());
         Finding { kind, severity, message, locations, notes, help, count, seed, launch, threads, element }
+    }
+
+    /// Says which line launched the kernel, and points there if the fault is on none of the user's lines.
+    fn in_its_launch(&self, words: Words) -> Words {
+        let Some(launch) = &self.launched_at else { return words };
+        if !words.locations.is_empty() {
+            return words.note(format!("in the launch at {}:{}", launch.file, launch.line));
+        }
+        let words = words.at([launch], "in a kernel that this launches");
+        if !self.is_library_race() {
+            return words;
+        }
+        words.help("both accesses are the library's own: harmless, unless it was given ranges that must not overlap")
     }
 }
 

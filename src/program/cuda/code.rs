@@ -17,6 +17,7 @@ impl Code {
     pub const INVALID_PITCH: Self = Self(12);
     pub const INVALID_SYMBOL: Self = Self(13);
     pub const INVALID_DIRECTION: Self = Self(21);
+    pub const DEVICES_UNAVAILABLE: Self = Self(46);
     pub const INVALID_DEVICE: Self = Self(101);
     pub const PEER_ACCESS_UNSUPPORTED: Self = Self(217);
     pub const INVALID_HANDLE: Self = Self(400);
@@ -56,6 +57,8 @@ pub(crate) enum Failure {
     Quiet(Code),
     /// The program gets this code, and the user this finding.
     Reported(Code, Box<Finding>),
+    /// Not yet: the call is to be made again, or the work to be run again.
+    Later,
     /// The program cannot go on, for a reason that has been reported.
     Stop,
 }

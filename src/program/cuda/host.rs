@@ -1,7 +1,10 @@
-//! All that a context knows of the program that uses it: the calls that it makes, and a way to reach its memory.
+//! All that a context knows of the program that uses it: the calls that it makes, its memory, and its symbols.
 
 use std::io;
 use std::ops::{DerefMut, Range};
+
+use crate::finding::Location;
+use crate::sim::Field;
 
 /// The addresses at which the simulator puts global memory.
 pub(crate) const DEVICE_ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
@@ -24,6 +27,8 @@ pub(crate) struct Call {
     /// The arguments as they lay in registers: past the width of its type, a word holds rubbish.
     pub words: [u64; WORDS],
     pub stack: Stack,
+    /// What the stack pointer was at each of those calls.
+    pub stack_pointers: Vec<u64>,
 }
 
 impl Call {
@@ -50,8 +55,40 @@ pub(crate) trait Host {
     fn share(&self, address: u64, bytes: u64) -> io::Result<SharedBytes>;
     /// Undoes [`share`](Self::share), and gives the pages back to the system.
     fn unshare(&self, address: u64, bytes: u64);
-    /// Makes the program's accesses to shared pages fault, or lets them through again.
-    fn protect(&self, pages: &Range<u64>, faulting: bool);
+    fn page_bytes(&self) -> u64;
+    /// Makes the program's accesses to pages fault, or lets them through again.
+    fn protect(&self, pages: &Range<u64>, protection: Protection);
+    fn has_other_threads(&self) -> bool;
     /// Runs a function of the program's, given as its address and three arguments. `serve` answers the calls it makes.
     fn call_back(&self, function: [u64; 4], serve: &mut dyn FnMut(&Call) -> u64);
+}
+
+/// Which of the host's accesses to a page are let through. The numbers are those of `rights` in the runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Protection {
+    Open,
+    ReadOnly,
+    Closed,
+}
+
+/// What the program's debug information says. Without any, every answer is empty.
+pub(crate) trait Symbols {
+    /// The lines of the user's that a stack passes through, innermost first.
+    fn places(&self, stack: &[u64]) -> Vec<Location>;
+    fn passes_through_thrust(&self, stack: &[u64]) -> bool;
+    /// For each pointer, the outermost variable that holds it while `call` is being made.
+    fn holders(&self, call: &Call, pointers: &[u64]) -> Vec<Option<Holder>>;
+    /// The static or local variable that an address lies in while `call` is being made, and its bytes.
+    fn variable_at(&self, call: &Call, address: u64) -> Option<(Range<u64>, Holder)>;
+}
+
+/// How the source reaches an array, and what its elements are.
+#[derive(Clone, Default)]
+pub(crate) struct Holder {
+    /// As the source would spell it: `mesh.points`.
+    pub name: String,
+    pub element_bytes: Option<u32>,
+    pub fields: Vec<Field>,
+    /// How many calls lie between its variable and the start of the thread: 0 for a static variable.
+    pub depth: usize,
 }

@@ -1,13 +1,21 @@
 //! CUDA's runtime on the simulator: memory, modules, streams and errors, as one process sees them.
 //!
-//! A [`Context`] is given [`Call`]s and reaches the program only through [`Host`]. It knows no pipe, no symbol table
-//! and no source file: what it reports points at stacks, which its owner turns into lines.
+//! A [`Context`] is given [`Call`]s and reaches the program only through [`Host`] and [`Symbols`]. It knows no pipe
+//! and no file. [`queue`] states the order of work, and [`races`] and [`touches`] hold the program to it.
 
 mod arguments;
 mod calls;
 mod code;
+mod crash;
+mod diagnose;
 mod host;
+mod naming;
+mod pages;
+mod pause;
 mod queue;
+mod races;
+mod schedule;
+mod touches;
 mod watch;
 mod work;
 
@@ -17,37 +25,37 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use calls::{Allocation, Event, Kernel, Registered, Settings, StreamSettings, Variable};
-use code::{Code, Failure};
-pub(super) use host::{Call, DEVICE_ADDRESSES, GRANULE, Host, SharedBytes, Stack, WORDS};
-use queue::{Queue, Ticket};
-use rustc_hash::{FxHashMap, FxHashSet};
+use code::{Answer, Code, Failure};
+use diagnose::Launched;
+pub(super) use host::{Call, DEVICE_ADDRESSES, GRANULE, Holder, Host, Protection, SharedBytes, Stack, Symbols, WORDS};
+use naming::Naming;
+use queue::Queue;
+use rustc_hash::FxHashMap;
+use schedule::{Queued, Schedule};
 use watch::Watch;
-use work::Queued;
 
 use super::Run;
 use crate::analysis::Analysis;
-use crate::finding::{Finding, Kind};
+use crate::finding::{Diagnoses, Operation};
 use crate::ptx::{Module, Renames};
-use crate::sim::{self, Address, Gpu, Label, Limits, MemoryError};
+use crate::sim::{self, Gpu, Limits, MemoryError};
 
 /// Ticks without a call after which queued work runs anyway. The runtime sends four a second.
 const PATIENCE: u32 = 4;
 
-/// A finding about host code, and the calls or accesses that it points at, each with its label.
-pub(super) struct Report {
-    pub finding: Finding,
-    pub sites: Vec<(Stack, String)>,
-}
-
-/// A kernel that has run.
-pub(super) struct Launched {
-    pub stack: Stack,
-    /// Whether it trapped for want of a cooperative launch.
-    pub lacks_grid_barrier: bool,
+/// What becomes of a call.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Reply {
+    Return(u64),
+    /// It is to be made again, after the program's other threads have had a turn.
+    Later,
+    /// The program must be ended.
+    Stop,
 }
 
 pub(super) struct Context {
     host: Rc<dyn Host>,
+    symbols: Rc<dyn Symbols>,
     interrupted: Arc<AtomicBool>,
 
     // The device.
@@ -70,15 +78,19 @@ pub(super) struct Context {
     /// By device address.
     allocations: BTreeMap<u64, Allocation>,
     registered: BTreeMap<u64, Registered>,
+    /// Where each allocation that is gone was freed.
+    freed: FxHashMap<u64, Stack>,
     watch: Watch,
 
     // Streams.
     streams: FxHashMap<u64, StreamSettings>,
     events: FxHashMap<u64, Event>,
     handles_made: u64,
+    streams_made: u32,
+    /// Whether work has been queued anywhere but in the default stream, or may be.
+    has_several_streams: bool,
     queue: Queue<Queued>,
-    /// Pending work that a query has called unfinished.
-    queried: FxHashSet<Ticket>,
+    schedule: Schedule,
     /// The simulated time, in nanoseconds.
     clock: u64,
     idle_ticks: u32,
@@ -89,20 +101,20 @@ pub(super) struct Context {
     /// By host thread.
     last_errors: FxHashMap<u64, Code>,
 
-    // For the owner.
+    // What has been found.
     pub analysis: Analysis,
-    pub reports: Vec<Report>,
-    pub launches: Vec<Launched>,
-    /// New allocations, to be given a [`name`](Self::name).
-    pub unnamed: Vec<u64>,
+    found: Diagnoses,
+    launches: Vec<Launched>,
+    naming: Naming,
     /// The signal that struck the program, and where it was.
     pub crash: Option<(i32, Stack)>,
 }
 
 impl Context {
-    pub fn new(host: Rc<dyn Host>, version: i32, run: &Run) -> Result<Self, MemoryError> {
+    pub fn new(host: Rc<dyn Host>, symbols: Rc<dyn Symbols>, version: i32, run: &Run) -> Result<Self, MemoryError> {
         Ok(Self {
             host,
+            symbols,
             interrupted: Arc::clone(&run.interrupted),
             modules: Vec::new(),
             gpu: Gpu::new(Arc::new(sim::Program::new(Module::default())), run.seed, run.limits)?,
@@ -114,58 +126,70 @@ impl Context {
             variables: BTreeMap::new(),
             allocations: BTreeMap::new(),
             registered: BTreeMap::new(),
+            freed: FxHashMap::default(),
             watch: Watch::default(),
             streams: FxHashMap::default(),
             events: FxHashMap::default(),
             handles_made: 0,
+            streams_made: 0,
+            has_several_streams: false,
             queue: Queue::new(),
-            queried: FxHashSet::default(),
+            schedule: Schedule::default(),
             clock: 0,
             idle_ticks: 0,
             sticky: None,
             last_errors: FxHashMap::default(),
             analysis: Analysis::new(run.recording.clone()),
-            reports: Vec::new(),
+            found: Diagnoses::default(),
             launches: Vec::new(),
-            unnamed: Vec::new(),
+            naming: Naming::default(),
             crash: None,
         })
     }
 
-    /// Serves a call, and gives the word that it returns. `None` means that the program must be ended.
-    pub fn serve(&mut self, call: &Call) -> Option<u64> {
-        self.idle_ticks = if call.name == "tick" { self.idle_ticks + 1 } else { 0 };
+    pub fn serve(&mut self, call: &Call) -> Reply {
+        let [address, bytes, written] = call.args();
         let answer = match call.name.as_str() {
             _ if self.interrupted.load(Ordering::Relaxed) => Err(Failure::Stop),
-            "tick" if self.idle_ticks > PATIENCE => self.run_unasked().map(|()| 0),
-            "tick" => Ok(0),
-            "fault" => Ok(self.fault(call).into()),
+            "tick" => self.tick().map(|()| 0),
+            "fault" => self.fault(call).map(u64::from),
             "expose" => {
-                self.stop_watching();
+                let operation = if written == 0 { Operation::Read } else { Operation::Write };
+                self.touch(call, address..address.saturating_add(bytes).min(u64::MAX / 2), operation).map(|()| 0)
+            }
+            "stepped" => {
+                self.watch.pages.close_after(&*self.host, call.thread);
                 Ok(0)
             }
-            _ => calls::dispatch(self, call),
+            _ => {
+                self.idle_ticks = 0;
+                self.find_names(call);
+                calls::dispatch(self, call)
+            }
         };
-        answer.map_or_else(|failure| self.fail(call, failure), Some)
+        self.protect_pages();
+        answer.map_or_else(|failure| self.fail(call, failure), Reply::Return)
     }
 
-    /// Runs what the program left queued, for the sake of what is wrong with it.
-    pub fn finish(&mut self, exited: bool) {
+    fn tick(&mut self) -> Answer {
+        self.idle_ticks += 1;
+        if self.idle_ticks > PATIENCE || self.is_paused() { self.run_unasked() } else { Ok(()) }
+    }
+
+    /// Looks at what a program that has ended left behind.
+    pub fn finish(&mut self) {
+        let exited = self.crash.is_none();
         self.run_abandoned(exited);
-    }
-
-    /// Says what findings are to call the allocation that starts at an address.
-    pub fn name(&mut self, start: u64, label: Label) {
-        if let Some(allocation) = self.allocations.get_mut(&start) {
-            allocation.label = label.clone();
+        if exited && self.sticky.is_none() {
+            self.blame_leaks();
         }
-        self.gpu.memory.relabel(Address(start), label);
     }
 
-    /// Records a failure, and gives what the call returns, unless the program must end.
-    fn fail(&mut self, call: &Call, failure: Failure) -> Option<u64> {
+    /// Records a failure, and says what becomes of the call.
+    fn fail(&mut self, call: &Call, failure: Failure) -> Reply {
         let code = match failure {
-            Failure::Stop => return None,
+            Failure::Stop => return Reply::Stop,
+            Failure::Later => return Reply::Later,
             Failure::Quiet(code) => code,
             Failure::Reported(code, mut finding) => {
                 if !call.name.contains("Launch") || call.name == "cudaLaunchHostFunc" {
@@ -179,17 +203,6 @@ impl Context {
         if code != Code::NOT_READY {
             self.last_errors.insert(call.thread, code);
         }
-        Some(code.0.into())
-    }
-
-    /// Keeps a finding about host code, pointing at the line that `stack` is on.
-    fn report(&mut self, finding: Finding, stack: &Stack, label: &str) {
-        self.reports.push(Report { finding, sites: vec![(stack.clone(), label.into())] });
-    }
-
-    /// Ends the program with no verdict.
-    fn refuse(&mut self, call: &Call, message: String, help: &str) -> Failure {
-        self.report(Finding::error(Kind::Unsupported, message).help(help), &call.stack, "");
-        Failure::Stop
+        Reply::Return(code.0.into())
     }
 }

@@ -1,157 +1,157 @@
-//! Explains the host's own bad accesses: to device memory, and to memory that queued work has yet to use.
+//! Chooses the pages on which the host's accesses are watched: those of managed, pinned and registered memory that
+//! work may use which the host has not waited for. [`touches`](super::touches) judges the accesses.
 //!
-//! While a kernel or a copy is queued, the managed or pinned pages that it may write are made to fault. A fault is
-//! noted and let through. It becomes a finding only if that work then writes the very bytes that were touched, or
-//! reads those that the host wrote, so the host may use other elements meanwhile. Watching costs system calls, so
-//! each line is watched only at first.
+//! A copy's pages are known as it is queued. A kernel may use any, until it has run and left its footprint.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::host::{Call, DEVICE_ADDRESSES, GRANULE, Stack};
+use super::Context;
+use super::code::Answer;
+use super::host::Protection;
+use super::pages::Pages;
 use super::queue::Ticket;
-use super::work::{Queued, Sort};
-use super::{Context, Report};
-use crate::analysis::Tripwire;
-use crate::finding::{Finding, Kind};
-use crate::sim::{Address, MemoryError};
+use super::touches::Touch;
+use super::work::Sort;
+use crate::finding::Unchecked;
 
-const WATCHES_PER_LINE: u32 = 2;
-const MOST_TOUCHES: usize = 8;
-const SEGMENTATION_FAULT: u64 = 11;
+/// With more allocations than this to protect, it is quicker to run a kernel and protect only what it has used.
+const MOST_ALLOCATIONS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Watch {
-    protected: Vec<Range<u64>>,
-    touches: Vec<Touch>,
-    watches_by_line: FxHashMap<Stack, u32>,
+    /// Memory that both the host and the device can reach, by its start: its end, and the pages that may be protected.
+    memory: BTreeMap<u64, (u64, Range<u64>)>,
+    pub pages: Pages,
+    /// Whether the protection may no longer be what it should.
+    outdated: bool,
+    /// Pages that are left open until the work in the queue changes.
+    pub abandoned: Vec<Range<u64>>,
+    /// The host's accesses while some kernel's footprint was unknown.
+    pub touches: Vec<Touch>,
+    /// How many accesses have been let through one by one: on each page since the queue changed, and in the whole run.
+    pub steps: FxHashMap<u64, u32>,
+    pub all_steps: u32,
 }
 
-#[derive(Clone)]
-pub(super) struct Touch {
-    address: u64,
-    stack: Stack,
-    /// The newest work that was queued at the time.
-    horizon: Ticket,
-    /// What the element held before the access.
-    found: Option<Vec<u8>>,
+impl Watch {
+    pub fn add_memory(&mut self, bytes: Range<u64>, pages: Range<u64>) {
+        self.memory.insert(bytes.start, (bytes.end, pages));
+    }
+
+    pub fn remove_memory(&mut self, start: u64) {
+        self.memory.remove(&start);
+        self.outdated = true;
+    }
+
+    pub fn has_memory(&self) -> bool {
+        !self.memory.is_empty()
+    }
+
+    pub fn has_touches(&self) -> bool {
+        !self.touches.is_empty()
+    }
+
+    /// The memory that has bytes in a range, each with its pages.
+    fn memory_in(&self, range: &Range<u64>) -> impl Iterator<Item = (Range<u64>, &Range<u64>)> {
+        let before = self.memory.range(..range.end).rev().map(|(&start, (end, pages))| (start..*end, pages));
+        before.take_while(|(bytes, _)| bytes.end > range.start)
+    }
+
+    /// Whether a range has bytes of watched memory.
+    pub fn covers(&self, range: &Range<u64>) -> bool {
+        self.memory_in(range).next().is_some()
+    }
+
+    /// The work in the queue has changed.
+    pub fn outdate(&mut self) {
+        self.outdated = true;
+        self.abandoned.clear();
+        self.steps.clear();
+    }
+
+    pub fn abandon(&mut self, page: Range<u64>) {
+        self.outdated = true;
+        self.abandoned.push(page);
+    }
 }
 
 impl Context {
-    /// Watches the shared memory that the work just queued by `call` may write.
-    pub(super) fn start_watching(&mut self, call: &Call, ranges: &[Range<u64>]) {
-        if ranges.is_empty() {
+    pub(super) fn watch_queued(&mut self, ticket: Ticket) -> Answer {
+        self.watch.outdate();
+        let is_kernel = self.queue.get(ticket).is_some_and(|queued| queued.work.sort() == Sort::Kernel);
+        if is_kernel && self.watch.memory.len() > MOST_ALLOCATIONS && !self.needs_host_function(ticket) {
+            self.hurry(&[ticket])?;
+        }
+        Ok(())
+    }
+
+    /// Whether running this would run code of the program's, which may not be ready for that.
+    pub(super) fn needs_host_function(&self, ticket: Ticket) -> bool {
+        let mut needed = self.queue.needed_for(&[ticket]).into_iter().filter_map(|ticket| self.queue.get(ticket));
+        needed.any(|queued| queued.work.sort() == Sort::HostFunction)
+    }
+
+    pub(super) fn open_all_pages(&mut self) {
+        self.watch.outdated = true;
+        self.watch.pages.protect(&*self.host, &[], &[]);
+    }
+
+    /// Brings the protection up to date, before the host goes on.
+    pub(super) fn protect_pages(&mut self) {
+        if !std::mem::take(&mut self.watch.outdated) || !self.watch.has_memory() {
             return;
         }
-        let watches = self.watch.watches_by_line.entry(call.stack.clone()).or_default();
-        if *watches == WATCHES_PER_LINE {
-            return;
-        }
-        *watches += 1;
-        for range in ranges {
-            let pages = range.start / GRANULE * GRANULE..range.end.next_multiple_of(GRANULE);
-            self.host.protect(&pages, true);
-            self.watch.protected.push(pages);
-        }
-    }
-
-    pub(super) fn stop_watching(&mut self) {
-        for pages in std::mem::take(&mut self.watch.protected) {
-            self.host.protect(&pages, false);
-        }
-    }
-
-    /// Deals with a signal in the program, and says whether the program can go on.
-    pub(super) fn fault(&mut self, call: &Call) -> bool {
-        let [signal, address] = call.args();
-        if signal == SEGMENTATION_FAULT && self.is_mapped(address) {
-            let (horizon, found) = (self.queue.latest(), self.element_at(address));
-            self.watch.touches.push(Touch { address, stack: call.stack.clone(), horizon, found });
-            let page = address / GRANULE * GRANULE;
-            self.host.protect(&(page..page + GRANULE), false);
-            if self.watch.touches.len() >= MOST_TOUCHES {
-                self.stop_watching();
+        // A kernel that waits for the host is talking to it, and the host must be free to answer.
+        let watched = self.queue.unsettled().map(|(ticket, _)| ticket).filter(|_| !self.is_paused());
+        let (mut wanted, mut everything) = (Vec::new(), false);
+        for ticket in watched.collect::<Vec<_>>() {
+            match self.pages_of(ticket) {
+                Some(pages) => wanted.extend_from_slice(pages),
+                None => everything |= self.queue.is_pending(ticket),
             }
-            return true;
         }
-        self.crash = Some((signal as i32, call.stack.clone()));
-        if let Some(finding) = self.explain(address).filter(|_| signal == SEGMENTATION_FAULT) {
-            self.report(finding, &call.stack, "the program crashes here");
+        let all = self.watch.memory.values().take_while(|_| everything);
+        wanted.extend(all.map(|(_, pages)| (pages.clone(), Protection::Closed)));
+        self.watch.pages.protect(&*self.host, &wanted, &self.watch.abandoned);
+    }
+
+    pub(super) fn may_use_host_memory(&mut self, ticket: Ticket) -> bool {
+        self.watch.has_memory() && self.pages_of(ticket).is_none_or(|pages| !pages.is_empty())
+    }
+
+    /// The host's pages that a piece of work uses, if that is known.
+    fn pages_of(&mut self, ticket: Ticket) -> Option<&[(Range<u64>, Protection)]> {
+        let queued = self.queue.get(ticket)?;
+        if queued.evidence.pages.is_none() {
+            let (mut pages, mut complete) = (Vec::<(Range<u64>, Protection)>::new(), true);
+            for part in &queued.footprint()?.parts {
+                let protection = if part.manner.operation.writes() { Protection::Closed } else { Protection::ReadOnly };
+                for used in part.bytes.pages() {
+                    let Some((_, allowed)) = self.watch.memory_in(&used).next() else { continue };
+                    let page = self.pages_around(&used);
+                    match pages.last_mut() {
+                        _ if !allowed.contains(&page.start) => complete = false,
+                        Some((last, like)) if *like == protection && (last.start..=last.end).contains(&page.start) => {
+                            last.end = last.end.max(page.end);
+                        }
+                        _ => pages.push((page, protection)),
+                    }
+                }
+            }
+            if !complete {
+                self.unchecked(Unchecked::UnwatchedPage, &queued.stack.clone());
+            }
+            self.queue.get_mut(ticket)?.evidence.pages = Some(pages);
         }
-        false
+        self.queue.get(ticket)?.evidence.pages.as_deref()
     }
 
-    fn explain(&self, address: u64) -> Option<Finding> {
-        if !DEVICE_ADDRESSES.contains(&address) {
-            return None;
-        }
-        Some(match self.gpu.memory.extent(Address(address)) {
-            Ok(extent) if self.host_sees(extent.start.0) => {
-                let name = self.name_at(extent.start.0);
-                Finding::error(Kind::OutOfBounds, format!("host code runs off the end of `{name}`"))
-                    .note(format!("it has {} bytes", extent.bytes))
-                    .help("an allocation's size is in bytes: multiply the count by `sizeof` the element")
-            }
-            Ok(extent) => {
-                let name = self.name_at(extent.start.0);
-                Finding::error(Kind::InvalidAddress, format!("host code uses the device pointer `{name}`"))
-                    .note("memory from `cudaMalloc` is on the GPU, where only kernels and runtime calls can reach it")
-                    .help("copy it with `cudaMemcpy`, release it with `cudaFree`, or allocate it with `cudaMallocManaged`")
-            }
-            Err(MemoryError::Freed(name)) => {
-                Finding::error(Kind::InvalidAddress, format!("host code uses `{name}` after it was freed"))
-                    .help("free it after its last use")
-            }
-            Err(_) => return None,
-        })
-    }
-
-    /// Sets tripwires where the host went while this work was queued, and gives each place with what it holds now.
-    pub(super) fn arm(&mut self, ticket: Ticket) -> Vec<(Touch, Option<Vec<u8>>)> {
-        let touches = self.watch.touches.iter().filter(|touch| ticket <= touch.horizon);
-        self.analysis.tripwires = touches.clone().map(|touch| Tripwire::at(touch.address)).collect();
-        touches.map(|touch| (touch.clone(), self.element_at(touch.address))).collect()
-    }
-
-    pub(super) fn compare_touched(&mut self, before: &[(Touch, Option<Vec<u8>>)], queued: &Queued) {
-        let tripwires = std::mem::take(&mut self.analysis.tripwires);
-        let (what, label) = match queued.work.sort() {
-            Sort::Kernel => ("a kernel", "this launch returns before the kernel has run"),
-            Sort::Operation => ("an asynchronous call", "this call returns before it has been done"),
-            Sort::Marker => return,
-        };
-        let clash = before.iter().zip(tripwires).find_map(|((touch, value), tripwire)| {
-            if tripwire.written || *value != self.element_at(touch.address) {
-                return Some((touch, "uses", "write"));
-            }
-            (tripwire.read && *value != touch.found).then_some((touch, "changes", "read"))
-        });
-        let Some((touch, hosts, devices)) = clash else { return };
-        let message =
-            format!("the host {hosts} `{}` while {what} is still to {devices} it", self.name_at(touch.address));
-        let finding = Finding::error(Kind::DataRace, message)
-            .help("wait first, with `cudaDeviceSynchronize()` or by synchronising the stream that the work is in");
-        let sites = vec![
-            (touch.stack.clone(), "nothing has waited by the time of this access".into()),
-            (queued.stack.clone(), label.into()),
-        ];
-        self.reports.push(Report { finding, sites });
-    }
-
-    /// A fault does not give the size of its access, so this goes by the element's type and the alignment.
-    fn element_at(&self, address: u64) -> Option<Vec<u8>> {
-        let element = self.allocation_at(address)?.1.label.element_bytes.unwrap_or(4);
-        let bytes = u64::from(element).min(1 << address.trailing_zeros());
-        self.gpu.memory.read(Address(address), bytes).ok().map(<[u8]>::to_vec)
-    }
-
-    pub(super) fn forget_old_touches(&mut self) {
-        let oldest = self.queue.tickets().next();
-        self.watch.touches.retain(|touch| oldest.is_some_and(|oldest| oldest <= touch.horizon));
-    }
-
-    pub(super) fn forget_touches(&mut self) {
-        self.watch.touches.clear();
+    /// The whole pages that hold a range of bytes.
+    pub(super) fn pages_around(&self, bytes: &Range<u64>) -> Range<u64> {
+        let page = self.host.page_bytes();
+        bytes.start / page * page..bytes.end.next_multiple_of(page)
     }
 }

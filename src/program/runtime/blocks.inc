@@ -5,6 +5,7 @@ extern "C" {
 void* __libc_malloc(size_t);
 void* __libc_calloc(size_t, size_t);
 void* __libc_realloc(void*, size_t);
+void* __libc_memalign(size_t, size_t);
 void __libc_free(void*);
 }
 
@@ -29,10 +30,18 @@ void* forget(void* block) {
     return block;
 }
 
+// The C library hands its buffers to the system without our seeing it, which fails on a watched page. So a block of
+// such a size shares no page with memory that the program may register.
+void* allocate(size_t bytes) {
+    if (bytes != 1024 && bytes != 4096 && bytes != BUFSIZ) return __libc_malloc(bytes);
+    const size_t page = getpagesize();
+    return __libc_memalign(page, (bytes + page - 1) / page * page);
+}
+
 }  // namespace
 
 extern "C" {
-__attribute__((weak)) void* malloc(size_t bytes) noexcept { return remember(__libc_malloc(bytes), bytes); }
+__attribute__((weak)) void* malloc(size_t bytes) noexcept { return remember(allocate(bytes), bytes); }
 __attribute__((weak)) void* calloc(size_t count, size_t size) noexcept {
     return remember(__libc_calloc(count, size), count * size);
 }

@@ -6,7 +6,6 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -17,8 +16,10 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <unistd.h>
+#include <unwind.h>
 
 using Word = uint64_t;
 
@@ -28,8 +29,10 @@ namespace {
 
 constexpr int INTEGERS = 24, WORDS = INTEGERS + 4;
 
+constexpr int FRAMES = 48;
+
 struct Stack {
-    void* frames[48];
+    Word returns[FRAMES], pointers[FRAMES];
 };
 
 struct Call {
@@ -39,7 +42,7 @@ struct Call {
     Stack stack;
 };
 
-enum class Order : Word { Return, Map, Unmap, Protect, Print, CallBack, Quit };
+enum class Order : Word { Return, Map, Unmap, Protect, Print, CallBack, Quit, Repeat };
 
 struct Reply {
     Order order;
@@ -56,6 +59,8 @@ struct Configuration {
 pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 int channel = -1, arena = -1;
 Word device_start, device_end;
+// All registered memory that has ever been watched lies between these.
+Word registered_start = UINT64_MAX, registered_end;
 // warplings writes error strings into the first, and what kernels print into the second.
 char strings[1 << 15], printed[1 << 16];
 // A launch's arguments may themselves launch kernels, so configurations nest.
@@ -63,9 +68,20 @@ thread_local Configuration configurations[16];
 thread_local int depth;
 
 Stack here() {
-    Stack stack = {};
-    backtrace(stack.frames, sizeof stack.frames / sizeof(void*));
-    return stack;
+    struct Walk {
+        Stack stack;
+        int count;
+    } walk = {};
+    const auto visit = [](_Unwind_Context* frame, void* raw) {
+        auto& [stack, count] = *static_cast<Walk*>(raw);
+        // Where a signal struck, the address is that of the instruction itself. One more makes it like the others.
+        int is_exact;
+        const Word address = _Unwind_GetIPInfo(frame, &is_exact);
+        stack.returns[count] = address + is_exact, stack.pointers[count] = _Unwind_GetCFA(frame);
+        return ++count < FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(visit, &walk);
+    return walk.stack;
 }
 
 Word obey(const Reply& reply) {
@@ -77,8 +93,14 @@ Word obey(const Reply& reply) {
         case Order::Unmap:
             fallocate(arena, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, w[0], w[1]);
             return munmap(address, w[1]) == 0;
-        case Order::Protect:
-            return mprotect(address, w[1], w[2] ? PROT_NONE : PROT_READ | PROT_WRITE) == 0;
+        case Order::Protect: {
+            if (w[0] < device_start || w[0] >= device_end) {
+                if (w[0] < registered_start) registered_start = w[0];
+                if (w[0] + w[1] > registered_end) registered_end = w[0] + w[1];
+            }
+            const int rights[] = {PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
+            return mprotect(address, w[1], rights[w[2]]) == 0;
+        }
         case Order::Print:
             return fwrite(printed, 1, w[0], stdout) == w[0];
         case Order::CallBack:
@@ -109,6 +131,13 @@ Word exchange(const char* name, const Word* words, const Stack& stack) {
         if (received < 0 && errno == EINTR) continue;
         if (received != sizeof reply) _exit(1);
         if (reply.order == Order::Return) break;
+        if (reply.order == Order::Repeat) {
+            pthread_mutex_unlock(&turn);
+            usleep(2000);
+            pthread_mutex_lock(&turn);
+            transmit(name, words, stack);
+            continue;
+        }
         const Word done[WORDS] = {obey(reply)};
         transmit("done", done, {});
     }
@@ -125,14 +154,17 @@ void* tick(void*) {
     }
 }
 
-void on_fault(int number, siginfo_t* info, void*) {
-    const Word words[WORDS] = {Word(number), info->si_code > 0 ? Word(info->si_addr) : 0};
-    const bool resume = exchange("fault", words, here()) == 1;
-    if (resume) return;
-    if (ftrylockfile(stdout) == 0) fflush(stdout);
-    signal(number, SIG_DFL);
-    raise(number);
+template <class... Arguments>
+cudaError_t forward(const char* name, const Stack& stack, Arguments... arguments) {
+    const Word words[WORDS] = {Word(arguments)...};
+    return cudaError_t(exchange(name, words, stack));
 }
+
+}  // namespace
+
+#include "watching.inc"
+
+namespace {
 
 #define TEXT(words) #words
 #define TEXT_OF(macro) TEXT(macro)
@@ -161,16 +193,11 @@ __attribute__((constructor(101))) void start() {
                                Word(getpid())};
     exchange("hello", words, here());
 
-    static char spare_stack[1 << 17];
-    const stack_t spare = {spare_stack, 0, sizeof spare_stack};
-    sigaltstack(&spare, nullptr);
-    struct sigaction action = {};
-    action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    catch_signals();
     sigset_t others, before;
     sigfillset(&others);
-    for (int fault : faults) sigaction(fault, &action, nullptr), sigdelset(&others, fault);
+    for (int fault : FAULTS) sigdelset(&others, fault);
+    sigdelset(&others, SIGTRAP);
 
     pthread_t ticker;
     pthread_sigmask(SIG_SETMASK, &others, &before);
@@ -178,19 +205,8 @@ __attribute__((constructor(101))) void start() {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-template <class... Arguments>
-cudaError_t forward(const char* name, const Stack& stack, Arguments... arguments) {
-    const Word words[WORDS] = {Word(arguments)...};
-    return cudaError_t(exchange(name, words, stack));
-}
-
 cudaError_t launch(const char* name, const void* kernel, void** arguments, const Configuration& c) {
     return forward(name, c.stack, kernel, arguments, &c.grid, &c.block, c.shared, c.stream);
-}
-
-// A system call fails on a page that warplings is watching, where an ordinary access would be let through.
-void expose(const void* buffer) {
-    if (Word(buffer) >= device_start && Word(buffer) < device_end) forward("expose", {});
 }
 
 }  // namespace
@@ -263,14 +279,4 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* out, int device) {
     *out = p;
     return cudaSuccess;
 }
-
-#define EXPOSING(Result, name, parameters, arguments)                                     \
-    __attribute__((weak)) Result name parameters {                                        \
-        static const auto real = reinterpret_cast<Result(*) parameters>(dlsym(RTLD_NEXT, #name)); \
-        return expose(buffer), real arguments;                                            \
-    }
-EXPOSING(ssize_t, read, (int file, void* buffer, size_t bytes), (file, buffer, bytes))
-EXPOSING(ssize_t, write, (int file, const void* buffer, size_t bytes), (file, buffer, bytes))
-EXPOSING(size_t, fread, (void* buffer, size_t size, size_t count, FILE* file), (buffer, size, count, file))
-EXPOSING(size_t, fwrite, (const void* buffer, size_t size, size_t count, FILE* file), (buffer, size, count, file))
 }

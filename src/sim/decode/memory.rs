@@ -74,7 +74,8 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
     };
     while it.modifier(|name| is_hint(name).then_some(())).is_some() {}
     let order = it.one_of(&["relaxed", "acquire", "release", "acq_rel"]);
-    let strength = match scope(it) {
+    let system_wide = it.flag("sys");
+    let strength = match if system_wide { Some(Scope::Device) } else { scope(it) } {
         Some(scope) => Strength::Atomic(scope),
         None if matches!(effect, Effect::Update(_)) => Strength::Atomic(Scope::Device),
         None if it.flag("volatile") => Strength::Volatile,
@@ -94,6 +95,7 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
         ty: it.ty().filter(|&ty| ty != Type::Pred)?,
         components,
         strength,
+        system_wide,
         acquires: matches!(order, Some("acquire" | "acq_rel")),
         releases: matches!(order, Some("release" | "acq_rel")),
         observed: false,

@@ -100,7 +100,8 @@ impl Turn<'_, '_> {
         };
         self.deliver_stale(strand, transfer, &stale);
         if region == Region::Other {
-            return;
+            let subwarp = self.subwarp(strand);
+            return self.machine.tell(|observer, scene| observer.constants_read(scene, subwarp, memory, addresses));
         }
         if changed != Changed::default() {
             self.machine.changed();

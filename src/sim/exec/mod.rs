@@ -44,7 +44,34 @@ pub(super) struct Device {
     pub assumes_acquires: bool,
     pub steps: u64,
     pub output: Vec<u8>,
+    pub when_waiting: Option<WaitHook>,
 }
+
+impl Device {
+    pub fn new(seed: u64, limits: Limits) -> Self {
+        Self {
+            seed,
+            limits,
+            schedule: Schedule::new(seed),
+            assumes_acquires: false,
+            steps: 0,
+            output: Vec::new(),
+            when_waiting: None,
+        }
+    }
+}
+
+/// How sure it is that a kernel waits for the host or for another kernel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Waiting {
+    /// None of its threads can go on until memory changes.
+    Surely,
+    /// It polls, and has run for a long time.
+    Perhaps,
+}
+
+/// Lets others use memory while a kernel waits, and says whether they may have changed it.
+pub(crate) type WaitHook = Box<dyn FnMut(&mut Memory, Waiting) -> bool + Send>;
 
 /// What to run.
 #[derive(Clone, Copy)]
@@ -180,6 +207,13 @@ impl Machine<'_> {
         Halt::OverLimit
     }
 
+    /// Whether something outside the launch has had a turn.
+    fn wait(&mut self, waiting: Waiting) -> bool {
+        let had_turn = self.device.when_waiting.as_mut().is_some_and(|hook| hook(self.memory, waiting));
+        self.changes += u64::from(had_turn);
+        had_turn
+    }
+
     /// How many blocks can run at once.
     fn room(&mut self) -> Result<usize, Halt> {
         let warps = self.thread_indices.len();
@@ -230,6 +264,8 @@ impl Machine<'_> {
             if !moved || overdue || self.idle_polls > 2 * running.len() * warps {
                 if started < total && running.len() < most {
                     wanted = most.min(2 * wanted);
+                } else if (!moved || overdue) && self.wait(if moved { Waiting::Perhaps } else { Waiting::Surely }) {
+                    admitted_at = self.device.steps;
                 } else if !moved {
                     return Err(Block::deadlock(&running, self));
                 }

@@ -20,6 +20,8 @@ pub(crate) struct MemoryOp {
     /// 1, 2 or 4.
     pub components: u32,
     pub strength: Strength,
+    /// Whether it is an atomic that holds towards the host too.
+    pub system_wide: bool,
     pub acquires: bool,
     pub releases: bool,
     /// Whether anything reads its result.

@@ -1,14 +1,15 @@
 //! Allocating and freeing device, managed and pinned memory.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Handler, flags};
-use crate::finding::{Finding, Kind};
+use crate::finding::{Actor, Finding, Kind, Location, Mistake};
 use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code, Failure};
 use crate::program::cuda::host::{Call, GRANULE, Stack};
 use crate::program::cuda::queue::Ticket;
-use crate::program::cuda::work::Work;
+use crate::program::cuda::work::{Use, Work};
 use crate::sim::{Address, Label, MemoryError};
 
 const PITCH_ALIGNMENT: u64 = 512;
@@ -28,8 +29,8 @@ pub struct Allocation {
     pub bytes: u64,
     pub space: Space,
     pub label: Label,
-    /// Whether it is a variable of the program's, and not the result of a call.
-    pub permanent: bool,
+    /// The call that made it. `None` for a variable of the program's.
+    pub made_at: Option<Stack>,
 }
 
 pub fn family(name: &str) -> Option<Handler> {
@@ -53,8 +54,27 @@ fn device(context: &mut Context, call: &Call) -> Answer {
 }
 
 fn in_stream(context: &mut Context, call: &Call) -> Answer {
-    context.stream(call, call.words[if call.name.contains("Pool") { 3 } else { 2 }])?;
-    device(context, call)
+    let stream = context.stream(call, call.words[if call.name.contains("Pool") { 3 } else { 2 }])?;
+    device(context, call)?;
+    let ([address], bytes) = (context.read_words(call.words[0])?, call.words[1]);
+    context.enqueue(call, stream, &[], Rc::new(Allocate(address..address + bytes))).map(drop)
+}
+
+/// The memory is there at once, but the program may use it only after its stream has come this far.
+struct Allocate(Range<u64>);
+
+impl Work for Allocate {
+    fn run(&self, _: &mut Context, _: Ticket, _: &Stack) -> Answer {
+        Ok(())
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        vec![Use::Write(self.0.clone())]
+    }
+
+    fn actor(&self, _: &Call) -> Actor {
+        Actor::Allocation
+    }
 }
 
 fn managed(context: &mut Context, call: &Call) -> Answer {
@@ -101,11 +121,12 @@ fn allocate(context: &mut Context, call: &Call, out: u64, bytes: u64, space: Spa
         let finding = Finding::warning(Kind::ApiError, format!("is asked for {bytes} bytes, more than a GPU has"));
         return Err(Failure::Reported(Code::MEMORY_ALLOCATION, Box::new(finding)));
     }
-    let label = Label { name: "memory".into(), element_bytes: None };
+    let label = Label { name: context.plain_name(call), element_bytes: None };
     let address = context.reserve(call, bytes, &label)?;
-    context.adopt(call, address, Allocation { bytes, space, label, permanent: false })?;
-    context.unnamed.push(address);
-    context.write_word(out, address)
+    context.adopt(call, address, Allocation { bytes, space, label, made_at: Some(call.stack.clone()) })?;
+    context.write_word(out, address)?;
+    context.seek_name(call, address);
+    Ok(())
 }
 
 fn free(context: &mut Context, call: &Call) -> Answer {
@@ -113,29 +134,48 @@ fn free(context: &mut Context, call: &Call) -> Answer {
     if address == 0 {
         return Ok(());
     }
+    if let (Err(MemoryError::Freed(memory)), first @ Some(_)) =
+        (context.gpu.memory.extent(Address(address)), context.freed_at(address))
+    {
+        context.blame(Mistake::SecondFree { call: call.name.clone(), memory, first }, &call.stack);
+        return Err(Failure::Quiet(Code::INVALID_VALUE));
+    }
     let refusal = |help| Code::INVALID_VALUE.because(format!("is given {}", context.describe(address))).help(help);
-    let Some(allocation) = context.allocations.get(&address).filter(|allocation| !allocation.permanent) else {
+    let Some(allocation) = context.allocations.get(&address).filter(|allocation| allocation.made_at.is_some()) else {
         return Err(refusal("free each allocation once, by the pointer that CUDA gave; `malloc` pairs with `free`"));
     };
     if matches!(allocation.space, Space::Pinned(_)) != (call.name == "cudaFreeHost") {
         return Err(refusal("`cudaFreeHost` frees pinned memory, and `cudaFree` device and managed memory"));
     }
     if call.name == "cudaFreeAsync" {
+        let bytes = address..address + allocation.bytes;
         let stream = context.stream(call, stream)?;
-        return context.enqueue(call, stream, &[], Rc::new(Free(address))).map(drop);
+        return context.enqueue(call, stream, &[], Rc::new(Free(bytes))).map(drop);
     }
     context.wait_for_all()?;
-    context.release(address);
+    context.release(address, &call.stack);
     Ok(())
 }
 
-/// Frees the allocation that starts here, when its stream gets to it.
-struct Free(u64);
+/// Frees the allocation that has these bytes, when its stream gets to it.
+struct Free(Range<u64>);
 
 impl Work for Free {
-    fn run(&self, context: &mut Context, _: Ticket, _: &Stack) -> Answer {
-        context.release(self.0);
+    fn run(&self, context: &mut Context, ticket: Ticket, stack: &Stack) -> Answer {
+        // Work in other streams goes first, so that its use of the memory shows as the race that it is.
+        let mut rivals = context.queue.rivals(ticket);
+        rivals.retain(|&rival| rival < ticket && !context.needs_host_function(rival));
+        context.hurry(&rivals)?;
+        context.release(self.0.start, stack);
         Ok(())
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        vec![Use::Write(self.0.clone())]
+    }
+
+    fn actor(&self, _: &Call) -> Actor {
+        Actor::Free
     }
 }
 
@@ -154,8 +194,11 @@ impl Context {
         let mut result = self.gpu.memory.allocate(bytes, label.clone());
         if result.is_err() {
             // Queued work may free some.
-            self.wait_for_all()?;
+            self.hurry(&self.queue.ends())?;
             result = self.gpu.memory.allocate(bytes, label.clone());
+        }
+        if result.is_err() {
+            self.blame_leaks();
         }
         let help = "try a smaller size, or raise the limit with `--max-memory`";
         result.map(|address| address.0).map_err(|error| self.refuse(call, error.to_string(), help))
@@ -170,17 +213,27 @@ impl Context {
                 let message = format!("cannot share {} bytes with the program: {why}", allocation.bytes);
                 return Err(self.refuse(call, message, "try a smaller size, or lift `ulimit`'s limits"));
             }
+            let bytes = address..address + allocation.bytes;
+            self.watch.add_memory(bytes.clone(), self.pages_around(&bytes));
         }
         self.allocations.insert(address, allocation);
         Ok(())
     }
 
-    pub fn release(&mut self, address: u64) {
+    pub fn release(&mut self, address: u64, stack: &Stack) {
         let Some(allocation) = self.allocations.remove(&address) else { return };
         let _ = self.gpu.memory.free(Address(address));
+        self.freed.insert(address, stack.clone());
         if allocation.space != Space::Device {
+            self.open_all_pages();
+            self.watch.remove_memory(address);
             self.host.unshare(address, allocation.bytes);
         }
+    }
+
+    /// Where the allocation was freed that an address was in.
+    pub fn freed_at(&self, address: u64) -> Option<Location> {
+        self.place(self.freed.get(&self.gpu.memory.near(address)?.extent.start.0)?)
     }
 
     /// The allocation that holds an address, and where it starts.

@@ -8,7 +8,7 @@ use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code};
 use crate::program::cuda::host::{Call, Stack};
 use crate::program::cuda::queue::Ticket;
-use crate::program::cuda::work::Work;
+use crate::program::cuda::work::{Sort, Work};
 
 pub fn family(name: &str) -> Option<Handler> {
     matches!(name, "cudaLaunchHostFunc" | "cudaStreamAddCallback").then_some(host_function)
@@ -24,10 +24,15 @@ fn host_function(context: &mut Context, call: &Call) -> Answer {
 pub struct HostFunction(pub [u64; 4]);
 
 impl Work for HostFunction {
+    fn sort(&self) -> Sort {
+        Sort::HostFunction
+    }
+
     fn run(&self, context: &mut Context, _: Ticket, _: &Stack) -> Answer {
+        context.flush_output();
         Rc::clone(&context.host).call_back(self.0, &mut |call| match call.name.as_str() {
-            "fault" => context.fault(call).into(),
-            "expose" => 0,
+            "fault" => context.fault(call).unwrap_or(false).into(),
+            "expose" | "stepped" => 0,
             _ => context.error_text(call).unwrap_or_else(|| {
                 let message = format!("a host function in a stream calls `{}`", call.name);
                 let finding = Finding::error(Kind::ApiError, message).help("such a function may make no CUDA call");

@@ -162,26 +162,31 @@ fn enable_peer_access(_: &mut Context, call: &Call) -> Answer {
     Err(Code::PEER_ACCESS_UNSUPPORTED.because("is given the device itself as its peer"))
 }
 
-fn reset(context: &mut Context, _: &Call) -> Answer {
+fn reset(context: &mut Context, call: &Call) -> Answer {
     if let Err(Failure::Stop) = context.wait_for_all() {
         return Err(Failure::Stop);
     }
     let fresh = Gpu::new(Arc::clone(&context.gpu.program), 0, context.limits);
-    for (start, bytes, permanent) in
-        context.allocations.iter().map(|(&start, found)| (start, found.bytes, found.permanent)).collect::<Vec<_>>()
+    for (start, bytes, permanent) in context
+        .allocations
+        .iter()
+        .map(|(&start, found)| (start, found.bytes, found.made_at.is_none()))
+        .collect::<Vec<_>>()
     {
         if !permanent {
-            context.release(start);
+            context.release(start, &call.stack);
         } else if let Some(initial) = fresh.as_ref().ok().and_then(|gpu| gpu.memory.read(Address(start), bytes).ok()) {
             let _ = context.gpu.memory.write(Address(start), initial);
         }
     }
-    std::mem::take(&mut context.registered).values().for_each(|range| context.drop_twin(range));
+    context.registered.keys().copied().collect::<Vec<_>>().into_iter().for_each(|start| _ = context.unregister(start));
     context.kernels.values_mut().for_each(|kernel| kernel.dynamic_shared_limit = None);
     context.gpu.memory.heap_bytes = Memory::DEFAULT_HEAP_BYTES;
     context.streams.clear();
     context.events.clear();
     context.last_errors.clear();
-    (context.settings, context.sticky) = (Settings::default(), None);
+    context.settings = Settings::default();
+    // A process whose kernel has failed gets no new context.
+    context.sticky = context.sticky.map(|_| Code::DEVICES_UNAVAILABLE);
     Ok(())
 }

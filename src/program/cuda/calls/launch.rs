@@ -3,12 +3,13 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::allocate::Space;
 use super::device::{
     BLOCKS_PER_PROCESSOR, DEFAULT_SHARED_BYTES, PROCESSORS, RESERVED_SHARED_BYTES, SHARED_BYTES_PER_PROCESSOR,
     THREADS_PER_BLOCK, THREADS_PER_PROCESSOR,
 };
 use super::{Handler, int};
+use crate::analysis::Analysis;
+use crate::finding::Actor;
 use crate::program::cuda::code::{Answer, Code, Failure};
 use crate::program::cuda::host::{Call, Stack};
 use crate::program::cuda::queue::Ticket;
@@ -27,7 +28,9 @@ pub struct Kernel {
     pub dynamic_shared_limit: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct KernelLaunch {
+    name: String,
     index: usize,
     grid: Dim3,
     block: Dim3,
@@ -37,6 +40,12 @@ pub struct KernelLaunch {
 }
 
 impl KernelLaunch {
+    fn start(&self, gpu: &mut Gpu, analysis: &mut Analysis) -> Result<(), Halt> {
+        let program = Arc::clone(&gpu.program);
+        let start = if self.cooperative { Gpu::launch_cooperative } else { Gpu::launch };
+        start(gpu, &self.request(program.kernels()), analysis)
+    }
+
     fn request<'a>(&'a self, kernels: &'a [Signature]) -> Launch<'a> {
         let Self { index, grid, block, shared_bytes, ref args, .. } = *self;
         Launch { kernel: &kernels[index].symbol, grid, block, shared_bytes, args }
@@ -112,6 +121,7 @@ fn launch(context: &mut Context, call: &Call) -> Answer {
     let kernel = Resources::of(context, function)?;
     let stream = context.stream(call, stream)?;
     let mut launch = KernelLaunch {
+        name: kernel.signature.name.clone(),
         index: kernel.index,
         grid: read_dim3(context, grid)?,
         block: read_dim3(context, block)?,
@@ -145,14 +155,7 @@ fn launch(context: &mut Context, call: &Call) -> Answer {
         }
     }
 
-    let words = launch.args.iter().flat_map(|arg| arg.as_chunks().0).map(|word| u64::from_ne_bytes(*word));
-    let managed_variables = context.variables.values().map(|variable| variable.address);
-    let reached = words.chain(managed_variables).filter_map(|address| context.allocation_at(address));
-    let managed = reached.filter(|(_, allocation)| allocation.space == Space::Managed);
-    let ranges: Vec<_> = managed.map(|(start, allocation)| start..start + allocation.bytes).collect();
-    context.enqueue(call, stream, &[], Rc::new(launch))?;
-    context.start_watching(call, &ranges);
-    Ok(())
+    context.enqueue(call, stream, &[], Rc::new(launch)).map(drop)
 }
 
 fn read_dim3(context: &Context, address: u64) -> Answer<Dim3> {
@@ -213,15 +216,26 @@ impl Work for KernelLaunch {
         Sort::Kernel
     }
 
-    fn run(&self, context: &mut Context, _: Ticket, stack: &Stack) -> Answer {
-        let code = Arc::clone(&context.gpu.program);
-        let (request, steps) = (self.request(code.kernels()), context.gpu.steps());
-        let start = if self.cooperative { Gpu::launch_cooperative } else { Gpu::launch };
-        let result = context.with_twins(|context| start(&mut context.gpu, &request, &mut context.analysis));
-        context.clock += context.gpu.steps() - steps;
-        let syncs_grid = code.kernel(self.index).as_ref().is_ok_and(|kernel| kernel.syncs_grid());
-        let lacks_grid_barrier = result == Err(Halt::Trap) && syncs_grid && !self.cooperative;
-        context.launches.push(Launched { stack: stack.clone(), lacks_grid_barrier });
+    fn actor(&self, _: &Call) -> Actor {
+        Actor::Kernel(self.name.clone())
+    }
+
+    fn run(&self, context: &mut Context, ticket: Ticket, stack: &Stack) -> Answer {
+        let (program, steps) = (Arc::clone(&context.gpu.program), context.gpu.steps());
+        let kernel = program.kernel(self.index).as_ref().ok();
+        if context.queue.get(ticket).is_none_or(|queued| queued.paused.is_none()) {
+            let lacks_grid_barrier = !self.cooperative && kernel.is_some_and(|kernel| kernel.syncs_grid());
+            context.launches.push(Launched { stack: stack.clone(), lacks_grid_barrier });
+        }
+        let result = context.with_twins(|context| {
+            if kernel.is_some_and(|kernel| kernel.has_polling) && context.may_pause(ticket, self) {
+                let launch = self.clone();
+                context.run_pausable(ticket, Box::new(move |gpu, analysis| launch.start(gpu, analysis)))
+            } else {
+                Ok(self.start(&mut context.gpu, &mut context.analysis))
+            }
+        })?;
+        context.clock += context.gpu.steps().saturating_sub(steps);
         context.sticky = match result {
             Ok(()) => None,
             Err(Halt::IllegalAddress) => Some(Code::ILLEGAL_ADDRESS),

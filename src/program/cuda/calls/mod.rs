@@ -42,6 +42,9 @@ const WITH_DEVICE: &[Family] = &[
     hints,
 ];
 
+/// The usual calls by which a host thread waits for the device.
+const WAITS: [&str; 4] = ["cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize", "cudaMemcpy"];
+
 /// Serves a call, and gives the word that it returns.
 pub(super) fn dispatch(context: &mut Context, call: &Call) -> Answer<u64> {
     if let Some(text) = context.error_text(call) {
@@ -60,6 +63,9 @@ pub(super) fn dispatch(context: &mut Context, call: &Call) -> Answer<u64> {
             (None, None, _) => return Err(unsupported(context, call)),
         },
     };
+    if WAITS.contains(&call.name.as_str()) {
+        context.give_way(call)?;
+    }
     handler(context, call).map(|()| 0)
 }
 

@@ -7,16 +7,18 @@ use super::Handler;
 use super::allocate::Space;
 use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code};
-use crate::program::cuda::host::{Call, DEVICE_ADDRESSES};
+use crate::program::cuda::host::{Call, DEVICE_ADDRESSES, Holder};
 use crate::sim::{Address, Label, MemoryError};
 
 const MAPPED: u32 = 2;
+const READ_ONLY: u32 = 8;
 
 pub struct Registered {
     pub bytes: u64,
     flags: u32,
     /// Made when the device first needs it.
-    twin: Option<u64>,
+    pub twin: Option<u64>,
+    pub holder: Holder,
 }
 
 pub fn family(name: &str) -> Option<Handler> {
@@ -42,16 +44,34 @@ fn register(context: &mut Context, call: &Call) -> Answer {
     if bytes == 0 || context.read(start, 1).is_err() || context.read(last, 1).is_err() {
         return Err(Code::INVALID_VALUE.because(format!("is given {bytes} bytes that are not all host memory")));
     }
-    context.registered.insert(start, Registered { bytes, flags, twin: None });
+    let variable = context.symbols.variable_at(call, start).filter(|(variable, _)| variable.start == start);
+    let plain = Holder { name: "registered_memory".into(), ..Holder::default() };
+    let holder = variable.clone().map_or(plain, |(_, holder)| holder);
+    context.registered.insert(start, Registered { bytes, flags, twin: None, holder });
+    if variable.is_none() {
+        context.seek_name(call, start);
+    }
+    let (range, page) = (start..start + bytes, context.host.page_bytes());
+    let on_stack = call
+        .stack_pointers
+        .first()
+        .zip(call.stack_pointers.last())
+        .is_some_and(|(top, bottom)| (*top..*bottom).contains(&start));
+    let watchable = match flags & READ_ONLY {
+        // The runtime cannot work with the rest of a stack's page closed.
+        0 if on_stack => start.next_multiple_of(page)..(range.end / page * page).max(start.next_multiple_of(page)),
+        0 => context.pages_around(&range),
+        _ => start..start,
+    };
+    context.watch.add_memory(range, watchable);
     Ok(())
 }
 
 fn unregister(context: &mut Context, call: &Call) -> Answer {
     context.wait_for_all()?;
-    let range = context.registered.remove(&call.words[0]);
-    let range = range.ok_or_else(|| Code::NOT_REGISTERED.because("is given a pointer that is not registered"))?;
-    context.drop_twin(&range);
-    Ok(())
+    context
+        .unregister(call.words[0])
+        .ok_or_else(|| Code::NOT_REGISTERED.because("is given a pointer that is not registered"))
 }
 
 fn on_device(context: &mut Context, call: &Call) -> Answer {
@@ -142,10 +162,13 @@ impl Context {
 
     /// The device's address for a byte of registered memory.
     pub fn twin_of(&mut self, call: &Call, address: u64) -> Answer<Option<u64>> {
-        let Some((start, &Registered { bytes, flags, twin })) = self.registered_at(address) else { return Ok(None) };
-        let label = Label { name: "registered_memory".into(), element_bytes: None };
-        let twin = twin.map_or_else(|| self.reserve(call, bytes, &label), Ok)?;
-        self.registered.insert(start, Registered { bytes, flags, twin: Some(twin) });
+        let Some((start, &Registered { bytes, twin, .. })) = self.registered_at(address) else { return Ok(None) };
+        let twin = twin.map_or_else(|| self.reserve(call, bytes, &Label::default()), Ok)?;
+        if let Some(range) = self.registered.get_mut(&start).filter(|range| range.twin.is_none()) {
+            range.twin = Some(twin);
+            let holder = range.holder.clone();
+            self.name(start, holder);
+        }
         Ok(Some(twin + (address - start)))
     }
 
@@ -156,12 +179,17 @@ impl Context {
         holder.map_or(address, |(start, twin, _)| start + (address - twin))
     }
 
-    fn twins(&self) -> impl Iterator<Item = (u64, u64, u64)> {
+    /// The start of each registered range that has a twin, the start of the twin, and their size.
+    pub fn twins(&self) -> impl Iterator<Item = (u64, u64, u64)> {
         self.registered.iter().filter_map(|(&start, range)| Some((start, range.twin?, range.bytes)))
     }
 
-    pub fn drop_twin(&mut self, range: &Registered) {
+    pub fn unregister(&mut self, start: u64) -> Option<()> {
+        let range = self.registered.remove(&start)?;
         let _ = range.twin.map(|twin| self.gpu.memory.free(Address(twin)));
+        self.open_all_pages();
+        self.watch.remove_memory(start);
+        Some(())
     }
 
     /// Runs `kernel` with the twins up to date, and gives the host the bytes that it changed, and no others.

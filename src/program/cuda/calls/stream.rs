@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Handler, flags, int};
+use crate::finding::StreamName;
 use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code, Failure};
 use crate::program::cuda::host::{Call, Stack};
@@ -17,8 +18,11 @@ const NON_BLOCKING: u32 = 1;
 const DISABLE_TIMING: u32 = 2;
 const GREATEST_PRIORITY: i32 = -5;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct StreamSettings {
+    /// The variable that holds it, and its place in the order of creation.
+    pub variable: Option<String>,
+    number: u32,
     flags: u32,
     priority: i32,
 }
@@ -57,7 +61,9 @@ fn create(context: &mut Context, call: &Call) -> Answer {
     let flags = if call.name == "cudaStreamCreate" { 0 } else { flags(options, NON_BLOCKING)? };
     let priority = if call.name.ends_with("Priority") { int(priority).clamp(GREATEST_PRIORITY, 0) } else { 0 };
     let handle = new_handle(context, out)?;
-    context.streams.insert(handle, StreamSettings { flags, priority });
+    (context.streams_made, context.has_several_streams) = (context.streams_made + 1, true);
+    context.streams.insert(handle, StreamSettings { variable: None, number: context.streams_made, flags, priority });
+    context.seek_name(call, handle);
     Ok(())
 }
 
@@ -91,7 +97,7 @@ fn wait_event(context: &mut Context, call: &Call) -> Answer {
 fn property(context: &mut Context, call: &Call) -> Answer {
     let [handle, out] = call.args();
     let stream = context.stream(call, handle)?;
-    let settings = context.streams.get(&handle).copied().unwrap_or_default();
+    let settings = context.streams.get(&handle).cloned().unwrap_or_default();
     match call.name.as_str() {
         "cudaStreamGetFlags" => context.write_int(out, settings.flags.cast_signed()),
         "cudaStreamGetPriority" => context.write_int(out, settings.priority),
@@ -169,15 +175,16 @@ impl Context {
         }
     }
 
-    /// Whether `goals` are done. Work is unfinished the first time that it is asked about and finished the second,
-    /// so that a program which ignores the answer goes wrong, and one which polls goes on.
-    fn poll(&mut self, goals: &[Ticket]) -> Answer {
-        let mut needed = self.queue.needed_for(goals);
-        needed.retain(|&ticket| self.queue.get(ticket).is_some_and(|q| q.work.sort() != Sort::Marker));
-        if needed.first().is_some_and(|&oldest| self.queried.insert(oldest)) {
-            return Err(Failure::Quiet(Code::NOT_READY));
+    /// What a finding calls a stream in which work is being queued.
+    pub fn stream_name(&mut self, stream: Stream) -> StreamName {
+        self.has_several_streams |= stream != Stream::DEFAULT;
+        match self.streams.get(&stream.handle).cloned() {
+            Some(StreamSettings { variable, number, .. }) => {
+                StreamName::Created { variable, number, blocking: stream.blocking }
+            }
+            None if stream == Stream::DEFAULT => StreamName::Default,
+            None => StreamName::PerThread,
         }
-        self.wait_for(goals)
     }
 }
 

@@ -36,7 +36,10 @@ pub fn register(context: &mut Context, call: &Call) -> Answer {
         None => context.reserve(call, bytes, &label)?,
     };
     let space = if call.name.contains("Managed") { Space::Managed } else { Space::Device };
-    context.adopt(call, address, Allocation { bytes, space, label, permanent: true })?;
+    context.adopt(call, address, Allocation { bytes, space, label, made_at: None })?;
+    if let Some((_, holder)) = context.symbols.variable_at(call, stand_in).filter(|_| space == Space::Device) {
+        context.name(address, holder);
+    }
     // Host code reaches a managed variable through a pointer, so that its address there is the device's.
     let key = if space == Space::Managed { context.write_word(stand_in, address).map(|()| address)? } else { stand_in };
     context.variables.insert(key, Variable { address, bytes });

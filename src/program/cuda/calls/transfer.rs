@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::allocate::Space;
 use crate::analysis::undefined_in;
-use crate::finding::{Finding, Kind, Severity};
+use crate::finding::{Finding, Kind, Mistake, Operation, Severity};
 use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code};
 use crate::program::cuda::host::{Call, DEVICE_ADDRESSES, Stack};
@@ -96,6 +96,8 @@ pub struct Transfer {
     to: Region,
     from: Region,
     shape: Shape,
+    /// Whether the destination and the source are memory that CUDA knows, and so may be used while the host goes on.
+    known: [bool; 2],
     /// The source's rows, if they were read when the call was made.
     staged: Option<Vec<Vec<u8>>>,
 }
@@ -113,7 +115,8 @@ impl Work for Transfer {
     }
 
     fn uses(&self) -> Vec<Use> {
-        self.to.ranges(self.shape).map(Use::Write).chain(self.from.ranges(self.shape).map(Use::Read)).collect()
+        let written = self.to.ranges(self.shape).take_while(|_| self.known[0]).map(Use::Write);
+        written.chain(self.from.ranges(self.shape).take_while(|_| self.known[1]).map(Use::Read)).collect()
     }
 }
 
@@ -139,19 +142,29 @@ impl Context {
         let [to, from] = [to, from].map(|region| Region { address: self.original_of(region.address), ..region });
         let target = self.check_side(to, shape, matches!(way, Direction::ToDevice | Direction::OnDevice), true)?;
         let source = self.check_side(from, shape, matches!(way, Direction::ToHost | Direction::OnDevice), false)?;
-        self.check_host_block(call, to, shape, "writes");
-        self.check_host_block(call, from, shape, "reads");
+        self.check_host_block(call, to, shape, Operation::Write);
+        self.check_host_block(call, from, shape, Operation::Read);
 
         let waits = match (target, source) {
             (Some(Space::Device), Some(Space::Device)) => false,
-            _ if !asynchronous => true,
-            (None, _) | (Some(Space::Pinned(_)), None) => true,
-            (Some(_), source) => source.is_none() && shape.bytes() > STAGING_BYTES,
+            (None, _) | (Some(Space::Pinned(_)), None | Some(Space::Pinned(_))) => true,
+            _ => !asynchronous,
         };
+        // Ordinary host memory may be used again as soon as the call returns.
+        let must_be_read = source.is_none() && !waits;
         let stage = || from.rows(shape).map(|row| self.read(row, shape.width as usize)).collect::<Answer<_>>();
-        let staged = (source.is_none() && !waits).then(stage).transpose()?;
-        let ticket = self.enqueue(call, stream, &[], Rc::new(Transfer { to, from, shape, staged }))?;
-        self.settle(call, ticket, waits)
+        let is_large = shape.bytes() > STAGING_BYTES && !self.is_paused();
+        let staged = (must_be_read && !is_large).then(stage).transpose()?;
+        let ticket = self.enqueue(
+            call,
+            stream,
+            &[],
+            Rc::new(Transfer { to, from, shape, known: [target.is_some(), source.is_some()], staged }),
+        )?;
+        if must_be_read && is_large {
+            self.hurry(&[ticket])?;
+        }
+        if waits { self.wait_for(&[ticket]) } else { Ok(()) }
     }
 
     pub fn fill(&mut self, call: &Call, to: Region, value: u64, shape: Shape, stream: u64) -> Answer {
@@ -160,21 +173,15 @@ impl Context {
         if shape.bytes() == 0 {
             return Ok(());
         }
+        // A value such as 0x3f3f3f3f gives what its author meant.
+        let value = super::int(value);
+        if !(-128..256).contains(&value) && value.to_ne_bytes() != [value as u8; 4] {
+            self.blame(Mistake::WideValue { call: call.name.clone(), value }, &call.stack);
+        }
         let to = Region { address: self.original_of(to.address), ..to };
         let waits = self.check_side(to, shape, true, true)? != Some(Space::Device) && !asynchronous;
         let ticket = self.enqueue(call, stream, &[], Rc::new(Fill { to, byte: value as u8, shape }))?;
-        self.settle(call, ticket, waits)
-    }
-
-    fn settle(&mut self, call: &Call, ticket: Ticket, waits: bool) -> Answer {
-        if waits {
-            return self.wait_for(&[ticket]);
-        }
-        if !call.name.ends_with("Async") {
-            // Programs count on a plain `cudaMemset` being done before work in any stream, and in practice it is.
-            self.queue.make_barrier(ticket);
-        }
-        Ok(())
+        if waits { self.wait_for(&[ticket]) } else { Ok(()) }
     }
 
     /// Checks one side of a transfer, and gives its space, or `None` for memory that CUDA does not know.
@@ -209,17 +216,25 @@ impl Context {
     }
 
     /// CUDA cannot know the size of a host buffer, so the call still succeeds.
-    fn check_host_block(&mut self, call: &Call, region: Region, shape: Shape, verb: &str) {
+    fn check_host_block(&mut self, call: &Call, region: Region, shape: Shape, operation: Operation) {
         let span = region.span(shape);
-        if let Some(bytes) = self.host.block_bytes(region.address).filter(|&bytes| bytes < span) {
-            let message = format!("`{}` {verb} {span} bytes of a host buffer that has only {bytes}", call.name);
-            let finding = Finding::error(Kind::OutOfBounds, message)
-                .help("compare this size with the buffer's: `malloc` takes bytes, and `new` and `vector` a count");
-            self.report(finding, &call.stack, "runs off the end of the buffer");
+        if DEVICE_ADDRESSES.contains(&region.address) {
+            return;
+        }
+        let variable = || {
+            let (bytes, holder) = self.symbols.variable_at(call, region.address)?;
+            Some((Some(holder.name), bytes.end - region.address))
+        };
+        let buffer = self.host.block_bytes(region.address).map(|bytes| (None, bytes)).or_else(variable);
+        if let Some((buffer, room)) = buffer.filter(|(_, room)| *room < span) {
+            self.blame(
+                Mistake::BufferOverrun { call: call.name.clone(), operation, bytes: span, buffer, room },
+                &call.stack,
+            );
         }
     }
 
-    fn run_transfer(&mut self, Transfer { to, from, shape, staged }: &Transfer, stack: &Stack) {
+    fn run_transfer(&mut self, Transfer { to, from, shape, staged, .. }: &Transfer, stack: &Stack) {
         self.clock += shape.bytes() / BYTES_PER_NANOSECOND;
         let leaves_device = self.allocation_at(to.address).is_none_or(|(_, target)| target.space != Space::Device);
         if leaves_device && self.allocation_at(from.address).is_some_and(|(_, source)| source.space == Space::Device) {
@@ -242,6 +257,10 @@ impl Context {
         let Some(cause) = from.rows(shape).find_map(|row| undefined_in(&self.gpu, Address(row), shape.width)) else {
             return;
         };
+        // It copies its own structs, padding and all.
+        if self.symbols.passes_through_thrust(stack) {
+            return;
+        }
         let message = format!("some of the bytes copied from `{}` were never written", self.name_at(from.address));
         let finding = Finding { severity: Severity::Warning, message, notes: vec![cause.message.clone()], ..cause }
             .help("harmless if the host ignores them; otherwise check that the launch covers every element");

@@ -1,10 +1,12 @@
 //! The executable and the shared libraries of a process, and where each lies in its memory.
 
+use std::cell::OnceCell;
 use std::fs::{self, File};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use super::path_of;
+use super::debug_info::DebugInfo;
 
 /// An executable that is linked for a fixed address lies below this, and whatever can be moved lies far above.
 const FIXED_ADDRESSES_END: u64 = 1 << 32;
@@ -17,17 +19,17 @@ pub(super) struct Binary {
     addresses: Range<u64>,
     /// Kept open, since the build may replace it. `None` if it is not the user's.
     file: Option<File>,
+    debug_info: OnceCell<Option<Rc<DebugInfo>>>,
 }
 
 impl Binary {
-    /// A path by which other programs can read it.
-    pub fn path(&self) -> Option<PathBuf> {
-        self.file.as_ref().map(path_of)
+    pub fn debug_info(&self) -> Option<Rc<DebugInfo>> {
+        self.debug_info.get_or_init(|| DebugInfo::read(self.file.as_ref()?).map(Rc::new)).clone()
     }
 
-    /// An address in the process, as the binary's own tables give it.
-    pub fn own_address(&self, address: u64) -> u64 {
-        if self.addresses.start < FIXED_ADDRESSES_END { address } else { address - self.addresses.start }
+    /// What to add to an address in the binary's own tables, to get that in the process.
+    pub fn shift(&self) -> u64 {
+        if self.addresses.start < FIXED_ADDRESSES_END { 0 } else { self.addresses.start }
     }
 }
 
@@ -42,9 +44,13 @@ impl Binaries {
         Self { process, loaded: Vec::new() }
     }
 
-    /// The binary that an address is in, with a number that stays its own.
-    pub fn at(&self, address: u64) -> Option<(usize, &Binary)> {
-        self.loaded.iter().enumerate().rfind(|(_, binary)| binary.addresses.contains(&address))
+    /// The binary whose code an address is in.
+    pub fn at(&self, address: u64) -> Option<&Binary> {
+        self.loaded.iter().rfind(|binary| binary.addresses.contains(&address))
+    }
+
+    pub fn all(&self) -> &[Binary] {
+        &self.loaded
     }
 
     /// Learns of the binaries that a stack passes through. The process must still be there.
@@ -56,13 +62,13 @@ impl Binaries {
         let own_name = fs::read_link(&executable).unwrap_or_default();
         let maps = fs::read(executable.with_file_name("maps")).unwrap_or_default();
         for (name, addresses) in mapped_files(&String::from_utf8_lossy(&maps)) {
-            if self.at(addresses.start).is_some_and(|(_, known)| known.name == name) {
+            if self.at(addresses.start).is_some_and(|known| known.name == name) {
                 continue;
             }
             let is_users = !SYSTEM_FOLDERS.iter().any(|it| name.starts_with(it)) && !name.ends_with("/libwarplings.so");
             let path = if own_name.as_os_str() == name { executable.clone() } else { name.into() };
             let file = is_users.then(|| File::open(path).ok()).flatten();
-            self.loaded.push(Binary { name: name.into(), addresses, file });
+            self.loaded.push(Binary { name: name.into(), addresses, file, debug_info: OnceCell::new() });
         }
     }
 }

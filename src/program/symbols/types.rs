@@ -1,0 +1,127 @@
+//! C++ types, as far as it takes to find a pointer in a variable and to name the parts of an element.
+
+use std::rc::Rc;
+
+use gimli::DebugInfoOffset;
+
+use super::debug_info::{DebugInfo, Entry, Unit, name_of, reference};
+use crate::program::cuda::Holder;
+use crate::sim::Field;
+
+/// An element with more fields than this has only its first ones named.
+const MOST_FIELDS: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Type {
+    /// 0 if it is not known.
+    pub bytes: u64,
+    pub shape: Shape,
+    /// Whether there is a pointer anywhere in it.
+    pub has_pointers: bool,
+}
+
+#[derive(Default)]
+pub(super) enum Shape {
+    #[default]
+    Scalar,
+    /// `None` for `void`. The target is read only when it is needed, since types can point to themselves.
+    Pointer(Option<DebugInfoOffset>),
+    Reference(Option<DebugInfoOffset>),
+    Array(Rc<Type>, u64),
+    Struct(Vec<Member>),
+}
+
+pub(super) struct Member {
+    /// What it adds to its struct's name: `.x`, or nothing for a base class and for a library's own members.
+    pub suffix: String,
+    pub offset: u64,
+    pub of: Rc<Type>,
+}
+
+pub(super) struct Types<'a>(pub &'a DebugInfo);
+
+impl Types<'_> {
+    pub fn of(&self, at: DebugInfoOffset) -> Rc<Type> {
+        if let Some(known) = self.0.types.borrow().get(&at) {
+            return Rc::clone(known);
+        }
+        // This ends a cycle, which only flawed information has.
+        self.0.types.borrow_mut().insert(at, Rc::default());
+        let read = self.0.entry(at).map(|(unit, entry)| self.read(at, unit, &entry)).unwrap_or_default();
+        self.0.types.borrow_mut().insert(at, Rc::clone(&read));
+        read
+    }
+
+    fn read(&self, at: DebugInfoOffset, unit: Unit<'_>, entry: &Entry) -> Rc<Type> {
+        let (target, bytes) = (reference(unit, entry, gimli::DW_AT_type), number(entry, gimli::DW_AT_byte_size));
+        let inner = || target.map(|target| self.of(target)).unwrap_or_default();
+        let pointer = |shape| Rc::new(Type { bytes: 8, shape, has_pointers: true });
+        match entry.tag() {
+            gimli::DW_TAG_typedef | gimli::DW_TAG_const_type | gimli::DW_TAG_volatile_type => inner(),
+            gimli::DW_TAG_restrict_type | gimli::DW_TAG_atomic_type => inner(),
+            gimli::DW_TAG_pointer_type => pointer(Shape::Pointer(target)),
+            gimli::DW_TAG_reference_type | gimli::DW_TAG_rvalue_reference_type => pointer(Shape::Reference(target)),
+            gimli::DW_TAG_array_type => children(unit, entry).iter().rev().fold(inner(), |element, dimension| {
+                let last = number(dimension, gimli::DW_AT_upper_bound).map(|last| last.wrapping_add(1));
+                let count = number(dimension, gimli::DW_AT_count).or(last).unwrap_or(0);
+                let (bytes, has_pointers) = (element.bytes.saturating_mul(count), element.has_pointers);
+                Rc::new(Type { bytes, shape: Shape::Array(element, count), has_pointers })
+            }),
+            gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type => {
+                let is_own = !self.0.variables().is_in_library(at);
+                let member = |member: &Entry| {
+                    let offset = number(member, gimli::DW_AT_data_member_location)?;
+                    let name = name_of(unit, member).filter(|name| is_own && !name.starts_with("__"));
+                    let of = self.of(reference(unit, member, gimli::DW_AT_type)?);
+                    Some(Member { suffix: name.map(|name| format!(".{name}")).unwrap_or_default(), offset, of })
+                };
+                let members: Vec<_> = children(unit, entry).iter().filter_map(member).collect();
+                let has_pointers = members.iter().any(|member| member.of.has_pointers);
+                Rc::new(Type { bytes: bytes.unwrap_or(0), shape: Shape::Struct(members), has_pointers })
+            }
+            _ => Rc::new(Type { bytes: bytes.unwrap_or(0), ..Type::default() }),
+        }
+    }
+
+    /// What is left of an array after all its indices.
+    pub fn innermost_element(&self, of: Rc<Type>) -> Rc<Type> {
+        match &of.shape {
+            Shape::Array(element, _) => self.innermost_element(Rc::clone(element)),
+            _ => of,
+        }
+    }
+
+    pub fn holder(&self, name: String, element: &Type, depth: usize) -> Holder {
+        let mut fields = Vec::new();
+        list_fields(element, String::new(), 0, &mut fields);
+        fields.retain(|field| !field.suffix.is_empty());
+        Holder { name, element_bytes: element.bytes.try_into().ok().filter(|&bytes| bytes > 0), fields, depth }
+    }
+}
+
+/// Each struct comes before its own fields.
+fn list_fields(of: &Type, suffix: String, offset: u64, fields: &mut Vec<Field>) {
+    if fields.len() >= MOST_FIELDS {
+        return;
+    }
+    fields.push(Field { suffix: suffix.clone(), bytes: offset..offset.saturating_add(of.bytes) });
+    match &of.shape {
+        Shape::Struct(members) => members.iter().for_each(|member| {
+            list_fields(&member.of, format!("{suffix}{}", member.suffix), offset + member.offset, fields);
+        }),
+        Shape::Array(element, count) => (0..*count.min(&(MOST_FIELDS as u64))).for_each(|index| {
+            list_fields(element, format!("{suffix}[{index}]"), offset + index * element.bytes, fields);
+        }),
+        _ => {}
+    }
+}
+
+fn number(entry: &Entry, attribute: gimli::DwAt) -> Option<u64> {
+    entry.attr_value(attribute)?.udata_value()
+}
+
+fn children(unit: Unit<'_>, entry: &Entry) -> Vec<Entry> {
+    let Ok(mut tree) = unit.entries_tree(Some(entry.offset())) else { return Vec::new() };
+    let Ok(mut children) = tree.root().map(|root| root.children()) else { return Vec::new() };
+    std::iter::from_fn(|| Some(children.next().ok()??.entry().clone())).collect()
+}
