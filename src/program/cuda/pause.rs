@@ -55,7 +55,8 @@ impl Context {
     }
 
     /// Starts or resumes the kernel that has this ticket. Fails with `Later` if it has to wait.
-    pub(super) fn run_pausable(&mut self, ticket: Ticket, start: Start) -> Answer<Result<(), Halt>> {
+    /// `listens` is whether it has a read that can take a signal from the host.
+    pub(super) fn run_pausable(&mut self, ticket: Ticket, listens: bool, start: Start) -> Answer<Result<(), Halt>> {
         let kernel = match self.queue.get_mut(ticket).and_then(|queued| queued.paused.take()) {
             Some(kernel) => {
                 self.analysis.footprint = None;
@@ -66,7 +67,7 @@ impl Context {
         };
         while let Ok((memory, waiting)) = kernel.pauses.recv() {
             // It may only be slow, and a host that waits for it has nothing else to do.
-            if waiting == Waiting::Perhaps && self.schedule.awaited {
+            if waiting == Waiting::Perhaps && (self.schedule.awaited || !listens) {
                 let _ = kernel.resume.send((memory, true));
                 continue;
             }

@@ -66,7 +66,7 @@ impl Device {
 pub(crate) enum Waiting {
     /// None of its threads can go on until memory changes.
     Surely,
-    /// It polls, and has run for a long time.
+    /// It has run for a long time.
     Perhaps,
 }
 
@@ -261,12 +261,14 @@ impl Machine<'_> {
             }
 
             let overdue = self.dispatch.kernel.has_polling && self.device.steps - admitted_at > PATIENCE;
-            if !moved || overdue || self.idle_polls > 2 * running.len() * warps {
+            let lingers =
+                self.device.steps - admitted_at > PATIENCE / 16 && (started == total || running.len() == most);
+            if lingers && moved && self.wait(Waiting::Perhaps) {
+                admitted_at = self.device.steps;
+            } else if !moved || overdue || self.idle_polls > 2 * running.len() * warps {
                 if started < total && running.len() < most {
                     wanted = most.min(2 * wanted);
-                } else if (!moved || overdue) && self.wait(if moved { Waiting::Perhaps } else { Waiting::Surely }) {
-                    admitted_at = self.device.steps;
-                } else if !moved {
+                } else if !moved && !self.wait(Waiting::Surely) {
                     return Err(Block::deadlock(&running, self));
                 }
             }

@@ -49,6 +49,12 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
+    /// Whether it polls with a volatile or system-wide read, as it must to see what the host writes.
+    pub fn listens(&self) -> bool {
+        let mut ops = (0..self.ops.len()).filter_map(|pc| self.memory_op(pc as Pc));
+        ops.any(|op| op.polls() && (op.system_wide || op.strength == Strength::Volatile))
+    }
+
     /// Whether it looks for the barrier that a cooperative launch provides.
     pub fn syncs_grid(&self) -> bool {
         self.constants.iter().any(|constant| matches!(constant, Constant::Workspace { .. }))

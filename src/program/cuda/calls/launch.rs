@@ -230,7 +230,11 @@ impl Work for KernelLaunch {
         let result = context.with_twins(|context| {
             if kernel.is_some_and(|kernel| kernel.has_polling) && context.may_pause(ticket, self) {
                 let launch = self.clone();
-                context.run_pausable(ticket, Box::new(move |gpu, analysis| launch.start(gpu, analysis)))
+                context.run_pausable(
+                    ticket,
+                    kernel.is_some_and(|kernel| kernel.listens()),
+                    Box::new(move |gpu, analysis| launch.start(gpu, analysis)),
+                )
             } else {
                 Ok(self.start(&mut context.gpu, &mut context.analysis))
             }
