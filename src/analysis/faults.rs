@@ -12,7 +12,7 @@ use crate::sim::kernel::Pc;
 use crate::sim::observer::{Fault, Scene, Trouble};
 use crate::sim::{Program, Unsupported};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Faults {
     /// Each with its precedence.
     found: Vec<(Precedence, Diagnosis)>,

@@ -30,7 +30,7 @@ use crate::finding::{Diagnoses, Diagnosis, Finding};
 use crate::sim::kernel::{MemoryOp, Scope};
 use crate::sim::lanes::Row;
 use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Value};
-use crate::sim::{Observer, Program, Unsupported};
+use crate::sim::{Extent, Observer, Program, Unsupported};
 
 /// What to record beside the checks, which are always on.
 #[derive(Clone, Debug, Default)]
@@ -208,5 +208,19 @@ impl Events for Analysis {
             recorder.fault(scene, self.launch, fault);
         }
         self.faults.add(scene, fault);
+    }
+
+    fn freed(&mut self, block: Extent) {
+        self.races.forget(block.start.0..block.start.0 + block.bytes);
+    }
+
+    fn findings_so_far(&self, scene: &Scene<'_>) -> Vec<Finding> {
+        let mut found = self.found.clone();
+        self.races
+            .diagnoses(scene)
+            .into_iter()
+            .chain(self.faults.clone().into_diagnoses())
+            .for_each(|it| found.add(it));
+        found.findings()
     }
 }

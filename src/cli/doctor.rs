@@ -18,9 +18,11 @@ type Check = Result<String, String>;
 pub(super) fn run(_: &Args, _: &Global) -> Result<Exit, Error> {
     let cache = Cache::for_user();
     let mut checks = vec![("g++", first_line(&["g++", "--version"]).ok_or("nvcc needs it: install g++".into()))];
-    let mut ready = false;
+    let (mut ready, mut needs_setup) = (false, true);
     for nvcc in Toolchain::candidates(Choice::Any, &cache) {
-        let check = match Toolchain::probe(&nvcc, &cache) {
+        let probed = Toolchain::probe(&nvcc, &cache);
+        needs_setup &= probed.as_ref().is_err_and(|error| !error.blames_host_compiler());
+        let check = match probed {
             Ok(toolchain) => Ok(format!("{} at {}", toolchain.version(), nvcc.display())),
             Err(toolchain::Error::Broken { reason, .. }) => Err(format!("{} does not work: {reason}", nvcc.display())),
             Err(error) => Err(error.to_string()),
@@ -31,7 +33,7 @@ pub(super) fn run(_: &Args, _: &Global) -> Result<Exit, Error> {
             break;
         }
     }
-    if !ready {
+    if needs_setup {
         checks.push(("nvcc", Err("run `warplings setup` to install it".into())));
         let pip = first_line(&["python3", "-m", "pip", "--version"]);
         checks.push(("pip", pip.ok_or("`setup` needs it: install Python 3 with pip".into())));

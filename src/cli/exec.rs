@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use super::run::{Checking, judge};
+use super::checking::{Checking, judge};
 use super::{Error, Exit, Global, setup};
 use crate::program::{self, Program};
 use crate::toolchain::Flags;
@@ -28,7 +28,7 @@ pub(super) struct NvccArgs {
 pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     args.checking.check()?;
     let program = Program::command(&setup::toolchain()?, &args.command[0])?;
-    judge(&program, &args.command[1..], &args.checking)
+    judge(program, &args.command[1..], &args.checking)
 }
 
 /// What the toolkit's `nvcc` runs. It exits as the real one did.

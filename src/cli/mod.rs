@@ -1,9 +1,12 @@
 //! The command line: one file a command. Each has an `Args` and a `run` that returns the exit code.
 
+mod checking;
 mod exit;
 mod html;
 mod judging;
 mod learning;
+mod live;
+mod nvcc_flags;
 mod output;
 mod progress;
 
@@ -106,7 +109,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse_from(run::mark_nvcc_flags(&Cli::command(), std::env::args_os().collect()));
+    let Cli { global, command } = Cli::parse_from(nvcc_flags::marked(&Cli::command(), std::env::args_os().collect()));
     let outcome = match command {
         Command::List(args) => list::run(&args, &global),
         Command::Lesson(args) => lesson::run(&args, &global),

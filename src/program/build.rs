@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use super::{Error, Program, RUNTIME, Run, path_of, session};
+use super::{Error, Live, Program, RUNTIME, Run, path_of, session};
 use crate::ptx::{self, Module};
 use crate::toolchain::{Options, Source, Toolchain, Toolkit, fingerprint};
 
@@ -57,6 +57,8 @@ impl Program {
             names: toolkit.names(),
             annexes: Vec::new(),
             cuda_version: parts.map(|(part, scale)| part.parse().unwrap_or(0) * scale).sum(),
+            most_blocks: None,
+            live: Live::default(),
             _toolkit: toolkit,
         }
     }

@@ -4,7 +4,9 @@
 mod build;
 mod cuda;
 mod fatbin;
+mod follower;
 mod input;
+mod live;
 mod process;
 mod series;
 mod server;
@@ -22,6 +24,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub(crate) use build::stand_in_for_nvcc;
+pub(crate) use live::{Live, Running};
 pub use series::{Change, Series, Summary};
 
 use crate::analysis::{History, Profile, Recording};
@@ -33,6 +36,7 @@ const RUNTIME: Runtime = Runtime {
     sources: &[
         ("runtime.cpp", include_str!("runtime/runtime.cpp")),
         ("watching.inc", include_str!("runtime/watching.inc")),
+        ("joining.inc", include_str!("runtime/joining.inc")),
         ("blocks.inc", include_str!("runtime/blocks.inc")),
         ("properties.inc", include_str!("runtime/properties.inc")),
     ],
@@ -71,7 +75,7 @@ pub struct Run {
     pub limits: sim::Limits,
     /// What to record beside the findings.
     pub recording: Recording,
-    /// Once set, the program is stopped as soon as no kernel is running, and the findings so far are kept.
+    /// Once set, the program is stopped, and the findings so far are kept.
     pub interrupted: Arc<AtomicBool>,
 }
 
@@ -122,6 +126,9 @@ pub struct Program {
     annexes: Vec<(String, ptx::Annex)>,
     /// As `cudaRuntimeGetVersion` gives it: 13020 for 13.2.
     cuda_version: i32,
+    /// If given, the most blocks of each launch that run.
+    pub(crate) most_blocks: Option<u32>,
+    pub(crate) live: Live,
     _toolkit: Toolkit,
 }
 

@@ -1,9 +1,11 @@
 //! Passes a running program's calls to its context, and gives it the program's symbols.
 
+use std::io;
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
 
 use super::cuda::{Context, Reply};
+use super::follower::Follower;
 use super::process::Process;
 use super::symbols::Debugger;
 use super::{Error, Program, Run, fatbin};
@@ -23,9 +25,12 @@ pub(super) struct Served {
 
 /// Answers a process's calls until it ends, or has to be ended.
 pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result<Option<Served>, Error> {
+    let watched_channel = channel.try_clone()?;
     let Some(process) = Process::greet(channel)?.map(Rc::new) else { return Ok(None) };
     let debugger = Rc::new(Debugger::new(process.clone(), process.id, program.names.clone()));
     let mut context = Context::new(process.clone(), debugger.clone(), program.cuda_version, run)?;
+    let mut follower = Follower::new(program, run, process.id, &mut context);
+    follower.monitor(&mut context, Some(watched_channel));
     let mut stopped = false;
     while let Some(call) = process.next_call() {
         debugger.notice(&call.stack);
@@ -33,6 +38,7 @@ pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result
             "__cudaRegisterFatBinary" => Reply::Return(load(program, &process, &mut context, call.words[0], run)?),
             _ => context.serve(&call),
         };
+        follower.after(&call, &context);
         match reply {
             Reply::Return(value) => process.answer(value),
             Reply::Later => process.put_off(),
@@ -44,16 +50,23 @@ pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result
         }
     }
     if !stopped {
+        follower.monitor(&mut context, None);
         context.finish();
     }
     let crash = context.crash.take().map(|(signal, site)| (signal, context.labelled_places(&site, "")));
-    let findings = context.diagnoses().findings();
+    let findings = follower.findings(&context);
     let (profile, history) = (context.analysis.profile(), context.analysis.history());
     Ok(Some(Served { stopped, crash, findings, profile, history }))
 }
 
 /// Loads the device code that a process has embedded, and gives the module's handle.
 fn load(program: &Program, process: &Process, context: &mut Context, wrapper: u64, run: &Run) -> Result<u64, Error> {
+    if context.is_paused() {
+        return Err(io::Error::other(
+            "it opens a library of kernels while a kernel waits for it, which is not supported",
+        )
+        .into());
+    }
     let units = fatbin::units(process, wrapper)?;
     let modules = units.iter().map(|unit| program.module(&unit.ptx, run)).collect::<Result<_, _>>()?;
     Ok(context.load(modules, units.iter().map(|unit| unit.architecture).max())?)

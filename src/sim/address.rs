@@ -116,8 +116,22 @@ impl GlobalZones {
             2 => 1 << 29,
             _ => 1 << 18,
         };
-        let end = bytes.checked_next_multiple_of(1 << 16)?.checked_add(self.next + 5 * gap)?;
-        let placement = Placement { zone: self.next..end, start: Address(self.next + gap) };
+        self.place_within(bytes, gap, 1 << 16)
+    }
+
+    /// Kernels may call `malloc` millions of times, so their blocks are packed closer once the wide zones are gone.
+    pub fn place_on_heap(&mut self, bytes: u64) -> Option<Placement> {
+        if (self.next - GLOBAL.start) >> 44 < 3 {
+            self.place(bytes)
+        } else {
+            self.place_within(bytes, 1 << 10, 1 << 10)
+        }
+    }
+
+    fn place_within(&mut self, bytes: u64, gap: u64, alignment: u64) -> Option<Placement> {
+        let first = self.next.next_multiple_of(alignment);
+        let end = bytes.checked_next_multiple_of(alignment)?.checked_add(first + 5 * gap)?;
+        let placement = Placement { zone: first..end, start: Address(first + gap) };
         (end <= GLOBAL.end).then(|| {
             self.next = end;
             placement

@@ -143,6 +143,19 @@ impl Bytes {
         }
     }
 
+    /// Poisons all that lies outside these ranges, and forgets where any poison came from.
+    pub fn poison_all_but(&mut self, kept: &[Range<usize>]) {
+        let none = vec![0; self.len()];
+        let before = std::mem::replace(&mut self.defined, none);
+        kept.iter().for_each(|range| self.defined[range.clone()].copy_from_slice(&before[range.clone()]));
+        self.origins.clear();
+    }
+
+    /// Whether another process can see it too.
+    pub fn is_lent(&self) -> bool {
+        matches!(self.data, Storage::Lent(_))
+    }
+
     /// A copy of a range, poison included.
     pub fn slice(&self, range: Range<usize>) -> Self {
         let mut slice = Self::unwritten(range.len());

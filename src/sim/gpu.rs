@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::decode::Unsupported;
 use super::exec::{self, Device, WaitHook};
-use super::{Dim3, Halt, Label, Launch, LaunchError, Limits, Memory, MemoryError, Observer, Program};
+use super::sample::Sample;
+use super::{Dim3, Halt, Label, Launch, LaunchError, Limits, Memory, MemoryError, Monitor, Observer, Program};
 use crate::ptx::{Module, Renames};
 
 /// The most shared memory that a block may have, static and dynamic together.
@@ -88,6 +89,20 @@ impl Gpu {
         let device =
             std::mem::replace(&mut self.device, Device { steps, assumes_acquires, ..Device::new(seed, limits) });
         Self { memory: self.memory.take(), program: Arc::clone(&self.program), device }
+    }
+
+    pub(crate) fn set_monitor(&mut self, monitor: Monitor) {
+        self.device.monitor = Some(monitor);
+    }
+
+    /// From now on, runs at most this many blocks of a launch.
+    pub(crate) fn sample(&mut self, blocks: u32) {
+        self.device.sample = Some(Sample::of(blocks));
+    }
+
+    /// How many launches have run only in part because of that, and how many have run in all.
+    pub(crate) fn partial_launches(&self) -> (u64, u64) {
+        (self.device.sample.as_ref().map_or(0, |sample| sample.partial_launches), self.device.launches)
     }
 
     pub(crate) fn seed(&self) -> u64 {

@@ -1,5 +1,6 @@
 //! Global memory: its allocations, and the host's way in and out.
 
+use std::cell::Cell;
 use std::ops::{DerefMut, Range};
 
 use super::address::{GlobalZones, Placement};
@@ -8,6 +9,9 @@ use super::{Address, Extent};
 
 /// The race analysis keeps offsets in 32 bits. Where addresses have only 32 bits, a `Vec` holds less than that.
 const MAX_ALLOCATION_BYTES: u64 = if usize::BITS > 32 { 1 << 32 } else { isize::MAX as u64 };
+
+/// At least this many freed allocations are remembered, to name them if they are used again.
+const REMEMBERED: usize = 1 << 14;
 
 /// How findings name an allocation.
 #[derive(Clone, Debug, Default)]
@@ -85,6 +89,12 @@ pub struct Memory {
     heap_used: u64,
     /// How much kernels may have from `malloc` and `new` at once.
     pub heap_bytes: u64,
+    /// How many of the allocations are freed.
+    freed: usize,
+    /// Whether poison may stand for what a skipped block would have written: see [`sample`](super::sample).
+    pub(crate) has_unknowns: bool,
+    /// Whether the host may have read such bytes. It may then do anything.
+    pub(crate) host_saw_unknowns: Cell<bool>,
 }
 
 impl Memory {
@@ -92,7 +102,17 @@ impl Memory {
     pub const DEFAULT_HEAP_BYTES: u64 = 8 << 20;
 
     pub(super) fn new(zones: GlobalZones, limit: u64) -> Self {
-        Self { allocations: Vec::new(), zones, used: 0, limit, heap_used: 0, heap_bytes: Self::DEFAULT_HEAP_BYTES }
+        Self {
+            allocations: Vec::new(),
+            zones,
+            used: 0,
+            limit,
+            heap_used: 0,
+            heap_bytes: Self::DEFAULT_HEAP_BYTES,
+            freed: 0,
+            has_unknowns: false,
+            host_saw_unknowns: Cell::new(false),
+        }
     }
 
     /// Allocates bytes that nobody has written yet.
@@ -106,7 +126,7 @@ impl Memory {
         if heap_used > self.heap_bytes.max(self.heap_used) {
             return Err(MemoryError::Exhausted { requested: bytes, limit: self.heap_bytes });
         }
-        let placement = self.zones.place(bytes);
+        let placement = if owner == Owner::Heap { self.zones.place_on_heap(bytes) } else { self.zones.place(bytes) };
         self.allocate_at(placement, owner, bytes, label).inspect(|_| self.heap_used = heap_used)
     }
 
@@ -155,7 +175,20 @@ impl Memory {
         }
         (allocation.owner, allocation.bytes) = (Owner::Freed, Bytes::default());
         self.used -= allocation.extent.bytes;
+        self.freed += 1;
+        if self.freed > REMEMBERED + self.allocations.len() / 2 {
+            self.forget_oldest_freed();
+        }
         Ok(())
+    }
+
+    /// Their addresses are never given out again, so a use of one is still invalid.
+    fn forget_oldest_freed(&mut self) {
+        self.allocations.retain(|allocation| {
+            let is_forgotten = allocation.owner == Owner::Freed && self.freed > REMEMBERED;
+            self.freed -= usize::from(is_forgotten);
+            !is_forgotten
+        });
     }
 
     /// Moves an allocation's bytes into `storage` (at least as long), such as a mapping that another process shares.
@@ -214,6 +247,9 @@ impl Memory {
     pub fn copy(&mut self, to: Address, from: Address, bytes: u64) -> Result<(), MemoryError> {
         let ((target, to), (source, from)) = (self.range(to, bytes)?, self.range(from, bytes)?);
         let copy = self.allocations[source].bytes.slice(from);
+        if self.allocations[target].bytes.is_lent() {
+            self.show_to_host(&copy.defined);
+        }
         self.allocations[target].bytes.copy(to.start, &copy, 0..copy.len());
         Ok(())
     }
@@ -221,12 +257,17 @@ impl Memory {
     /// The bytes of a range, written or not.
     pub fn read(&self, from: Address, bytes: u64) -> Result<&[u8], MemoryError> {
         let (index, range) = self.range(from, bytes)?;
+        self.show_to_host(&self.allocations[index].bytes.defined[range.clone()]);
         Ok(&self.allocations[index].bytes.data[range])
     }
 
-    /// Each poisoned byte of a range, with its origin if it was copied there.
+    fn show_to_host(&self, defined: &[u8]) {
+        self.host_saw_unknowns.update(|saw| saw || self.has_unknowns && defined.iter().any(|&bits| bits != u8::MAX));
+    }
+
+    /// Each poisoned byte of a range, with its origin if it was copied there. None counts once some are unknown.
     pub(crate) fn poisoned(&self, from: Address, bytes: u64) -> impl Iterator<Item = (u64, Option<Origin>)> {
-        self.range(from, bytes).into_iter().flat_map(|(index, range)| {
+        self.range(from, bytes).into_iter().filter(|_| !self.has_unknowns).flat_map(|(index, range)| {
             let Allocation { bytes, extent, .. } = &self.allocations[index];
             let clean = bytes.defined[range.clone()].iter().fold(u8::MAX, |all, bits| all & bits) == u8::MAX;
             let suspects = if clean { 0..0 } else { range };

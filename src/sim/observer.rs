@@ -4,9 +4,9 @@ use super::bytes::Origin;
 use super::decode::Unsupported;
 use super::kernel::{Kernel, MemoryOp, Pc, Scope};
 use super::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
-use super::{Launch, Memory, Program};
+use super::{Extent, Launch, Memory, Program};
 pub(crate) use crate::finding::Usage;
-use crate::finding::{Halted, Thread};
+use crate::finding::{Finding, Halted, Thread};
 
 /// Watches launches. [`Analysis`](crate::analysis::Analysis) is the one implementation.
 #[expect(private_bounds, reason = "the events are the crate's own business")]
@@ -37,6 +37,10 @@ pub(crate) trait Events {
     /// Threads leave a barrier: a numbered one, or with `None` one of the whole block.
     fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>);
     fn fault(&mut self, scene: &Scene<'_>, fault: &Fault);
+    /// A kernel has given a block back to the heap.
+    fn freed(&mut self, block: Extent);
+    /// What has been found, if the launch were to end now.
+    fn findings_so_far(&self, scene: &Scene<'_>) -> Vec<Finding>;
 }
 
 /// The costlier events, which are sent only on request.

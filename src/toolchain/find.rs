@@ -15,6 +15,7 @@ use super::{Architecture, Cache, Error, Flags, process};
 /// What every compilation asks for: source lines, and no remarks about old architectures.
 pub(super) const FLAGS: [&str; 2] = ["-lineinfo", "-Wno-deprecated-gpu-targets"];
 const OLDEST_MAJOR: u32 = 12;
+const HOST_TOO_NEW: &str = "your g++ is too new for it";
 const TRIAL: &str = "#include <cmath>\n__global__ void trial(float* x) { *x = sqrtf(*x); }\n";
 
 /// Which compilers will do.
@@ -139,14 +140,34 @@ pub(super) fn clean_environment(command: &mut Command) {
     command.env_clear().envs(kept.into_iter().flatten());
 }
 
-fn on_path(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+fn on_path(program: impl AsRef<Path>) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&program)).find(|path| path.is_file())
 }
 
 fn identity(nvcc: &Path) -> String {
-    let host = env::var_os("NVCC_CCBIN").map(PathBuf::from).or_else(|| on_path("g++")).unwrap_or_default();
+    let host = on_path(env::var_os("NVCC_CCBIN").unwrap_or("g++".into())).unwrap_or_default();
     let stamp = |path: &Path| fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
     digest([nvcc.as_os_str().as_bytes(), format!("{:?}", (stamp(nvcc), stamp(&host))).as_bytes()])
+}
+
+/// nvcc's own words, unless it refuses the host compiler as too new.
+fn why_it_failed(log: &str) -> String {
+    let newest = log.split_once("gcc versions later than ").and_then(|(_, rest)| rest.split(' ').next());
+    newest.map_or_else(
+        || process::last_words(log),
+        |newest| {
+            format!(
+                "{HOST_TOO_NEW}: it takes up to g++ {newest}; install that one beside yours, and set NVCC_CCBIN=g++-{newest}"
+            )
+        },
+    )
+}
+
+impl Error {
+    /// Whether nvcc is whole, so that installing it again would not help.
+    pub(crate) fn blames_host_compiler(&self) -> bool {
+        matches!(self, Self::Broken { reason, .. } if reason.starts_with(HOST_TOO_NEW))
+    }
 }
 
 fn trial(nvcc: &Path) -> Result<Facts, Box<dyn std::error::Error>> {
@@ -157,7 +178,7 @@ fn trial(nvcc: &Path) -> Result<Facts, Box<dyn std::error::Error>> {
         clean_environment(&mut command);
         command.args(FLAGS).arg(Architecture::default().flag()).args(flags).arg("trial.cu").current_dir(scratch.path());
         let done = process::run(command, scratch.path(), Duration::from_secs(120))?.ok_or("it did not finish")?;
-        if done.status.success() { Ok(done.log) } else { Err(process::last_words(&done.log).into()) }
+        if done.status.success() { Ok(done.log) } else { Err(why_it_failed(&done.log).into()) }
     };
     attempt(&["-ptx"])?;
     let ptx = fs::read_to_string(scratch.path().join("trial.ptx"))?;

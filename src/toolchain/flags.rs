@@ -22,6 +22,9 @@ const WITH_VALUE: &str = "o output-file, include pre-include, l library, D defin
 /// The flags that start like one of the above, and are not one.
 const LOOKALIKES: [&str; 6] = ["-lineinfo", "-lib", "-link", "-lto", "-ltoir", "-objtemp"];
 
+const OTHER_PRODUCTS: [&str; 10] =
+    ["-c", "-dc", "-dlink", "-lib", "-shared", "--shared", "-ptx", "--ptx", "-cubin", "-E"];
+
 /// One item of a command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Argument {
@@ -104,8 +107,16 @@ impl Flags {
         Ok(flags)
     }
 
-    /// The same flags, for an nvcc that runs in another folder than ours.
-    pub fn with_whole_paths(mut self) -> Self {
+    /// The same flags, for building a program in another folder than ours. Fails if they ask for something else.
+    pub fn for_a_whole_program(mut self) -> Result<Self, String> {
+        if let Some(flag) =
+            OTHER_PRODUCTS.iter().find(|flag| self.arguments.contains(&Argument::Switch(flag.to_string())))
+        {
+            return Err(format!("with `{flag}`, nvcc makes no program to run; leave it out, or use `warplings exec`"));
+        }
+        self.arguments.retain(|argument| {
+            !matches!(argument, Argument::Setting("o", _)) && *argument != Argument::Switch("-run".into())
+        });
         let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
         for argument in &mut self.arguments {
             match argument {
@@ -116,7 +127,7 @@ impl Flags {
                 _ => {}
             }
         }
-        self
+        Ok(self)
     }
 
     /// The values that were given to the flag with this short name.

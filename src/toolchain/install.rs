@@ -25,8 +25,9 @@ pub(super) fn pinned_nvcc(cache: &Cache) -> PathBuf {
 
 /// Installs the pinned compiler, unless a working copy is there. A second caller waits for the first.
 pub fn install(cache: &Cache) -> Result<Toolchain, Error> {
-    if let Ok(toolchain) = Toolchain::probe(&pinned_nvcc(cache), cache) {
-        return Ok(toolchain);
+    match Toolchain::probe(&pinned_nvcc(cache), cache) {
+        Err(error) if !error.blames_host_compiler() => {}
+        installed => return installed,
     }
     if !cfg!(target_os = "linux") {
         return Err(Error::Install("NVIDIA's compiler needs Linux; use WSL2 or the dev container".into()));

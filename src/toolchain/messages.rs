@@ -8,6 +8,7 @@ const MOST_ERRORS: usize = 10;
 const MOST_NOTES: usize = 6;
 const MESSAGE_CHARS: usize = 600;
 const TEXTURE_REFERENCES: &str = "textures (`texture<…>`, which CUDA 12 removed) are not supported";
+const PYTHON_HEADERS: [&str; 5] = ["torch/", "ATen/", "c10/", "pybind11/", "Python.h"];
 const OUT_OF_MEMORY: [&str; 5] =
     ["out of memory", "memory exhausted", "bad_alloc", "cannot allocate memory", "failed to map segment"];
 
@@ -37,41 +38,14 @@ pub(super) fn explain(log: &str, source: &Source, options: &Options, names: &Nam
     });
     match unplaced {
         Some(message) => CompileError::Rejected(vec![Finding::error(Kind::CompileError, shorten(message))]),
-        None => failure(&log.replace(&format!("{STEM}.cu"), &source.name)),
+        None => CompileError::Failed(process::last_words(log).replace(&format!("{STEM}.cu"), &source.name)),
     }
-}
-
-fn failure(log: &str) -> CompileError {
-    CompileError::Failed(process::last_words(log))
 }
 
 /// As [`explain`], for the linker's log.
 pub(super) fn explain_link(log: &str, names: &Names) -> CompileError {
     let mut findings = Vec::new();
-    for line in log.lines() {
-        let message = |marker| {
-            line.split_once(marker).map(|(place, rest)| (place, shorten(rest.split('\'').next().unwrap_or(rest))))
-        };
-        let error = |message: String| Finding::error(Kind::CompileError, message);
-        let (place, mut finding) = match (message(": undefined reference to `"), message(": multiple definition of `"))
-        {
-            (Some((place, symbol)), _) if symbol == "main" => (
-                place,
-                error("the program has no `main` function".into())
-                    .help("name the file that has it too; `warplings check` judges a lesson's kernel by itself"),
-            ),
-            (Some((place, symbol)), _) => (
-                place,
-                error(format!("`{symbol}` is used, but never defined"))
-                    .help("name the file that defines it too, or its library with `-l`"),
-            ),
-            (_, Some((place, symbol))) => (
-                place,
-                error(format!("`{symbol}` is defined in more than one file"))
-                    .help("name each source once, and leave out those that another one includes"),
-            ),
-            _ => continue,
-        };
+    for (place, mut finding) in log.lines().filter_map(link_error) {
         let place = place.rsplit(": ").next().and_then(|place| place.split(":(").next()?.rsplit_once(':'));
         let place = place.and_then(|(path, line)| Some((names.of(path), line.parse().ok()?)));
         finding.locations.extend(place.map(|(file, line)| Location { file, line, ..Location::default() }));
@@ -79,7 +53,32 @@ pub(super) fn explain_link(log: &str, names: &Names) -> CompileError {
             findings.push(finding);
         }
     }
-    if findings.is_empty() { failure(log) } else { CompileError::Rejected(findings) }
+    if findings.is_empty() { CompileError::Failed(process::last_words(log)) } else { CompileError::Rejected(findings) }
+}
+
+/// What a line of the linker's log blames the program for, after the place that it gives.
+fn link_error(line: &str) -> Option<(&str, Finding)> {
+    let markers = [": undefined reference to `", ": multiple definition of `", ": cannot find -l"];
+    let (marker, (place, rest)) =
+        markers.iter().enumerate().find_map(|(index, it)| Some((index, line.split_once(it)?)))?;
+    let name = shorten(rest.split(if marker == 2 { ':' } else { '\'' }).next()?);
+    let (message, help) = match marker {
+        0 if name == "main" => (
+            "the program has no `main` function".into(),
+            "name the file that has it too, or write one that launches the kernels; `warplings check` judges a \
+             lesson's kernel by itself",
+        ),
+        0 => (
+            format!("`{name}` is used, but never defined"),
+            "name the file that defines it too, or its library with `-l`",
+        ),
+        1 => (
+            format!("`{name}` is defined in more than one file"),
+            "name each source once, and leave out those that another one includes",
+        ),
+        _ => (format!("the library `{name}` was not found"), "install it, or name its folder with `-L`"),
+    };
+    Some((place, Finding::error(Kind::CompileError, message).help(help)))
 }
 
 fn findings(log: &str, source: &Source, options: &Options, names: &Names) -> Vec<Finding> {
@@ -139,6 +138,11 @@ fn classify(error: &str, options: &Options) -> Finding {
     if let Some(header) = missing.filter(|header| is_cuda_library(header)) {
         return Finding::error(Kind::Unsupported, format!("the library behind <{}> is not supported", shorten(header)))
             .help("of NVIDIA's libraries, only Thrust, CUB, libcu++ and cooperative groups run on the simulator");
+    }
+    if missing.is_some_and(|header| PYTHON_HEADERS.iter().any(|start| header.starts_with(start))) && !options.confined {
+        return Finding::error(Kind::Unsupported, "an extension for Python or PyTorch is not supported").help(
+            "copy the kernels into a file of their own, with a `main` that allocates their arrays and launches them",
+        );
     }
     let finding = Finding::error(Kind::CompileError, shorten(error));
     if options.confined && (missing.is_some() || error.contains("cannot open source file")) {

@@ -89,6 +89,8 @@ fn the_findings_of_all_processes_go_into_one_report_whatever_the_command_exits_w
     assert_has(&ended.stderr, &["the host code aborted", "src/a.cu:10"]);
     assert_eq!([ended.code, exec(&folder, "./a fine").0.code, exec(&folder, "exit 7").0.code], [1, 0, 1]);
 
+    assert_has(&exec(&folder, "true").0.stderr, &["no kernel ran"]);
+
     let alone = finish(Command::new(folder.path("a")).arg("fine"));
     alone.assert_refused(3, &["warplings exec -- "]);
 }
@@ -129,4 +131,28 @@ fn kernels_from_another_nvcc_are_refused() {
     let ended = finish(warplings().current_dir(folder.path("")).args(["exec", "sh", "-c", "nvcc a.o && ./a.out fine"]));
     ended.assert_refused(3, &["compiled outside"]);
     assert!(fs::exists(folder.path("a.out")).unwrap());
+}
+
+#[test]
+fn a_forked_child_has_a_device_only_if_its_parent_had_not_used_one() {
+    let folder = ScratchCourse::empty();
+    folder.write(
+        "a.cu",
+        r#"#include <cstdio>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        __device__ int calls = 5;
+        __global__ void greet() { printf("%d ", calls++); }
+        void work() { greet<<<1, 1>>>(); printf("%d,", cudaDeviceSynchronize()), fflush(stdout); }
+        void in_child() { if (fork() == 0) work(), exit(0); wait(nullptr); }
+        int main() { in_child(), in_child(), work(), in_child(); }"#,
+    );
+    let (ended, _) = exec(&folder, "nvcc a.cu && ./a.out");
+    assert_eq!((ended.code, ended.stdout.as_str()), (0, "5 0,5 0,5 0,3,"), "{}", ended.stderr);
+}
+
+#[test]
+fn a_command_that_does_not_exist_is_bad_usage() {
+    toolchain();
+    finish(warplings().args(["exec", "--", "no-such-command"])).assert_refused(2, &["no-such-command"]);
 }

@@ -13,6 +13,7 @@ mod instructions;
 mod layers;
 mod lessons;
 mod limits;
+mod long_runs;
 mod mishaps;
 mod mutation;
 mod released;

@@ -10,32 +10,32 @@ use serde_json::{Value, json};
 use crate::common::{Ended, ScratchCourse, assert_has, finish, toolchain, warplings};
 
 /// A folder that holds `main.cu`.
-struct Folder(ScratchCourse);
+pub struct Folder(pub ScratchCourse);
 
 impl Folder {
-    fn with(source: &str) -> Self {
+    pub fn with(source: &str) -> Self {
         toolchain();
         let folder = ScratchCourse::empty();
         folder.write("main.cu", source);
         Self(folder)
     }
 
-    fn command(&self, flags: &[&str]) -> Command {
+    pub fn command(&self, flags: &[&str]) -> Command {
         let mut command = warplings();
         command.current_dir(self.0.path("")).args(["run", "main.cu", "--report", "report.json"]).args(flags);
         command
     }
 
-    fn run(&self, flags: &[&str]) -> Ended {
+    pub fn run(&self, flags: &[&str]) -> Ended {
         finish(&mut self.command(flags))
     }
 
-    fn report(&self) -> Value {
+    pub fn report(&self) -> Value {
         serde_json::from_str(&self.0.read("report.json")).unwrap()
     }
 
     /// Each finding of the last run, as its kind and its first line.
-    fn findings(&self) -> Vec<String> {
+    pub fn findings(&self) -> Vec<String> {
         let brief = |found: &Value| format!("{} {}", found["kind"].as_str().unwrap(), found["locations"][0]["line"]);
         self.report()["findings"].as_array().unwrap().iter().map(brief).collect()
     }
@@ -154,6 +154,7 @@ fn what_we_lack_is_named_at_its_line_with_exit_3() {
     for (source, name) in [
         ("__global__ void inner() {}\n__global__ void outer() { inner<<<1, 1>>>(); }", "dynamic parallelism"),
         ("\ntexture<float, 2> image;\n__global__ void k(float *out) { *out = tex2D(image, 0, 0); }", "texture"),
+        ("\n#include <torch/extension.h>", "PyTorch"),
         ("\n#include <cublas_v2.h>", "cublas_v2.h"),
     ] {
         folder.0.write("main.cu", &format!("{source}\nint main() {{}}"));
@@ -169,7 +170,7 @@ fn a_program_that_does_not_build_is_at_fault() {
     assert_eq!((folder.run(&[]).code, folder.findings()), (1, vec!["compile-error 2".to_owned()]));
     assert_eq!(folder.report()["program_exit"], Value::Null);
     folder.0.write("main.cu", "__global__ void alone() {}");
-    assert_has(&folder.run(&[]).stderr, &["has no `main` function"]);
+    assert_has(&folder.run(&[]).stderr, &["has no `main` function", "write one"]);
 }
 
 #[test]
@@ -179,6 +180,9 @@ fn mistakes_on_the_command_line_lose_nothing() {
     run(&["missing.cu"]).assert_refused(2, &["missing.cu"]);
     run(&["main.cu", "-Inowhere"]).assert_refused(2, &["nowhere"]);
     run(&["main.cu", "--report", "main.cu"]).assert_refused(2, &["overwrite"]);
+    run(&["main.cu", "--no-such-flag"]).assert_refused(2, &["--no-such-flag"]);
+    run(&["main.cu", "-c"]).assert_refused(2, &["`-c`"]);
+    run(&["model.py"]).assert_refused(2, &["is Python", "`main`"]);
     run(&["main.cu", "--report", "nowhere/report.json"]).assert_refused(2, &["nowhere/report.json"]);
     assert_eq!(folder.0.read("main.cu"), "int main() {}");
 }
@@ -350,4 +354,48 @@ fn each_file_has_its_own_constant_memory() {
     let folder = Folder::with(&file("main"));
     folder.0.write("other.cu", &file("other"));
     assert_eq!(folder.run(&["other.cu"]).code, 0);
+}
+
+#[test]
+fn openmp_runs_with_its_flag_and_gets_a_note_without() {
+    let folder = Folder::with(
+        r#"#include <cstdio>
+        #include <omp.h>
+        __global__ void add(int *sum, int n) { atomicAdd(sum, n); }
+        int main() {
+            int *sum, total;
+            cudaMalloc(&sum, 4), cudaMemset(sum, 0, 4);
+            #pragma omp parallel num_threads(4)
+            add<<<1, 1>>>(sum, 1 + omp_get_thread_num());
+            cudaMemcpy(&total, sum, 4, cudaMemcpyDeviceToHost);
+            printf("%d", total);
+        }"#,
+    );
+    let (with, without) = (folder.run(&["-Xcompiler", "-fopenmp", "-o", "unused"]), folder.run(&[]));
+    assert_eq!([with.stdout, without.stdout], ["10", "1"]);
+    assert_eq!([with.stderr, without.stderr].map(|text| text.contains("-fopenmp")), [false, true]);
+}
+
+#[test]
+fn a_program_that_times_its_kernels_is_told_what_the_times_are() {
+    let folder = Folder::with(
+        "__global__ void idle() {}
+        int main(int count, char **) {
+            cudaEvent_t event;
+            float time;
+            idle<<<1, 1>>>();
+            cudaEventCreate(&event), cudaEventRecord(event), cudaEventSynchronize(event);
+            if (count > 1) cudaEventElapsedTime(&time, event, event);
+        }",
+    );
+    assert_has(&folder.run(&["--", "timed"]).stderr, &["times are not a GPU's", "no errors found"]);
+    assert!(!folder.run(&[]).stderr.contains("note"));
+}
+
+#[test]
+fn the_limit_on_managed_allocations_is_named() {
+    let folder = Folder::with("int main() { for (int *p, i = 0; i < 70000; i++) cudaMallocManaged(&p, 4); }");
+    let ended = folder.run(&[]);
+    assert_has(&ended.stderr, &["more than 60000 managed and pinned allocations"]);
+    assert_eq!(ended.code, 3);
 }

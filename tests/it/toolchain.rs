@@ -137,3 +137,16 @@ fn stored_ptx_is_for_a_t4_unless_it_needs_a_newer_card() {
         assert_has(&course.read("kernels/guard/buggy.ptx"), &[target]);
     }
 }
+
+#[test]
+fn a_host_compiler_that_is_too_new_is_named_with_the_newest_that_will_do() {
+    toolchain();
+    let folder = ScratchCourse::empty();
+    let write = r#"printf '#!/bin/sh\nexec g++ -U__GNUC__ -D__GNUC__=99 "$@"' >g++ && chmod +x g++"#;
+    assert_eq!(finish(std::process::Command::new("sh").args(["-c", write]).current_dir(folder.path(""))).code, 0);
+    let run = |words: &[&str]| finish(warplings().args(words).env("NVCC_CCBIN", folder.path("g++")));
+    let doctor = run(&["doctor"]);
+    assert_has(&doctor.stdout, &["up to g++ 15", "NVCC_CCBIN=g++-15"]);
+    assert!(doctor.code == 3 && !doctor.stdout.contains("setup"), "{doctor:?}");
+    run(&["setup", "--yes"]).assert_refused(3, &["NVCC_CCBIN=g++-15"]);
+}

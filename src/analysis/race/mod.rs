@@ -20,6 +20,8 @@ mod report;
 mod shadow;
 mod timeline;
 
+use std::ops::Range;
+
 use chunk::{Clash, MAX_PEERS};
 use clock::{Clock, Key};
 use links::Released;
@@ -75,6 +77,11 @@ impl Races {
 
     pub fn diagnoses(&self, scene: &Scene<'_>) -> Vec<Diagnosis> {
         self.reports.diagnoses(scene)
+    }
+
+    /// Drops the history of a freed block, whose addresses nothing will use again.
+    pub fn forget(&mut self, block: Range<u64>) {
+        self.global.forget(&block);
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {

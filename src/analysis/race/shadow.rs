@@ -3,6 +3,8 @@
 //! Most arrays are only read, or only updated atomically, and cannot race. Accesses to such an array are merely listed,
 //! and go into the chunks if and when something else comes.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::chunk::{Arrival, Chunk, Clash};
@@ -60,6 +62,8 @@ struct Chunks {
     last_page: (u64, usize),
     all: Vec<Chunk>,
     in_use: Vec<u32>,
+    /// Where the chunks of forgotten pages start.
+    spare: Vec<usize>,
 }
 
 impl Shadow {
@@ -71,6 +75,21 @@ impl Shadow {
         }
         self.listed = 0;
         self.chunks.in_use.drain(..).for_each(|index| self.chunks.all[index as usize].clear());
+    }
+
+    /// Forgets an array that has its pages to itself.
+    pub fn forget(&mut self, array: &Range<u64>) {
+        self.listed -= self.arrays.remove(&array.start).map_or(0, |array| array.list.len());
+        let (chunks, page_bytes) = (&mut self.chunks, PAGE_CHUNKS as u64 * u64::from(CHUNK_BYTES));
+        for page in array.start / page_bytes..array.end.div_ceil(page_bytes) {
+            if let Some(first) = chunks.pages.remove(&page) {
+                chunks.all[first..first + PAGE_CHUNKS].iter_mut().for_each(Chunk::clear);
+                chunks.spare.push(first);
+            }
+        }
+        if chunks.in_use.len() > 2 * chunks.all.len() {
+            chunks.in_use = (0..chunks.all.len() as u32).filter(|&at| !chunks.all[at as usize].is_empty()).collect();
+        }
     }
 
     /// Checks and records a visit. At most `list_limit` of them are put off.
@@ -146,8 +165,10 @@ impl Chunks {
         let page = chunk / PAGE_CHUNKS as u64;
         if self.last_page.0 != page {
             let first = *self.pages.entry(page).or_insert_with(|| {
-                self.all.resize_with(self.all.len() + PAGE_CHUNKS, Chunk::default);
-                self.all.len() - PAGE_CHUNKS
+                self.spare.pop().unwrap_or_else(|| {
+                    self.all.resize_with(self.all.len() + PAGE_CHUNKS, Chunk::default);
+                    self.all.len() - PAGE_CHUNKS
+                })
             });
             self.last_page = (page, first);
         }

@@ -59,7 +59,7 @@ pub(super) struct Context {
     interrupted: Arc<AtomicBool>,
 
     // The device.
-    gpu: Gpu,
+    pub gpu: Gpu,
     limits: Limits,
     settings: Settings,
     /// As `cudaRuntimeGetVersion` gives it.

@@ -44,7 +44,7 @@ impl Paused {
 }
 
 impl Context {
-    pub(super) fn is_paused(&self) -> bool {
+    pub fn is_paused(&self) -> bool {
         self.queue.pending().any(|ticket| self.queue.get(ticket).is_some_and(|queued| queued.paused.is_some()))
     }
 

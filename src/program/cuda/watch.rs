@@ -46,6 +46,10 @@ impl Watch {
         self.outdated = true;
     }
 
+    pub fn memory_count(&self) -> usize {
+        self.memory.len()
+    }
+
     pub fn has_memory(&self) -> bool {
         !self.memory.is_empty()
     }

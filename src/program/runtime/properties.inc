@@ -37,3 +37,9 @@ FIELD(hostRegisterSupported, HostRegisterSupported)
 FIELD(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor)
 FIELD(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock)
 FIELD(memoryPoolsSupported, MemoryPoolsSupported)
+#if CUDART_VERSION < 13000
+FIELD(clockRate, ClockRate)
+FIELD(memoryClockRate, MemoryClockRate)
+FIELD(deviceOverlap, GpuOverlap)
+FIELD(singleToDoublePrecisionPerfRatio, SingleToDoublePrecisionPerfRatio)
+#endif

@@ -66,6 +66,10 @@ char strings[1 << 15], printed[1 << 16];
 // A launch's arguments may themselves launch kernels, so configurations nest.
 thread_local Configuration configurations[16];
 thread_local int depth;
+// Whether the next launch is that of a `<<<…>>>`, whose configuration is `configurations[depth]`.
+thread_local bool is_configured;
+
+void before_call(const char* name, const Word* words);
 
 Stack here() {
     struct Walk {
@@ -121,6 +125,7 @@ void transmit(const char* name, const Word* words, const Stack& stack) {
 }
 
 Word exchange(const char* name, const Word* words, const Stack& stack) {
+    before_call(name, words);
     if (channel < 0) return cudaErrorInitializationError;
     const int saved = errno;
     pthread_mutex_lock(&turn);
@@ -163,47 +168,9 @@ cudaError_t forward(const char* name, const Stack& stack, Arguments... arguments
 }  // namespace
 
 #include "watching.inc"
+#include "joining.inc"
 
 namespace {
-
-#define TEXT(words) #words
-#define TEXT_OF(macro) TEXT(macro)
-
-bool connect_to_warplings() {
-    const char *session = getenv("WARPLINGS_SESSION"), *addresses = getenv("WARPLINGS_ADDRESSES");
-    if (!session || !addresses || sscanf(addresses, "%lu %lu", &device_start, &device_end) != 2) return false;
-    sockaddr_un address = {AF_UNIX, {}};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s/%s", session, TEXT_OF(RUNTIME_VERSION));
-    channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    return connect(channel, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
-}
-
-// Before the program's own constructors, which register its kernels and may crash.
-__attribute__((constructor(101))) void start() {
-    if (!connect_to_warplings()) {
-        fprintf(stderr,
-                "error: this program was built for the warplings simulator, so start it with `warplings exec -- %s`\n"
-                "if you did, then another version of warplings built it: delete what was built, and build again\n",
-                program_invocation_name);
-        _exit(3);
-    }
-    pthread_atfork(nullptr, nullptr, [] { close(channel), channel = -1; });
-    arena = memfd_create("warplings", MFD_CLOEXEC);
-    const Word words[WORDS] = {Word(arena), Word(strings), sizeof strings, Word(printed), sizeof printed, Word(blocks),
-                               Word(getpid())};
-    exchange("hello", words, here());
-
-    catch_signals();
-    sigset_t others, before;
-    sigfillset(&others);
-    for (int fault : FAULTS) sigdelset(&others, fault);
-    sigdelset(&others, SIGTRAP);
-
-    pthread_t ticker;
-    pthread_sigmask(SIG_SETMASK, &others, &before);
-    pthread_create(&ticker, nullptr, tick, nullptr);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-}
 
 cudaError_t launch(const char* name, const void* kernel, void** arguments, const Configuration& c) {
     return forward(name, c.stack, kernel, arguments, &c.grid, &c.block, c.shared, c.stream);
@@ -234,6 +201,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaS
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, cudaStream_t* stream) {
     if (depth == 0) return cudaErrorMissingConfiguration;
     const Configuration& c = configurations[--depth];
+    is_configured = true;
     *grid = c.grid, *block = c.block, *shared = c.shared, *stream = c.stream;
     return cudaSuccess;
 }
@@ -241,16 +209,18 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, 
 cudaError_t __cudaGetKernel(const void** handle, const void* kernel) { return *handle = kernel, cudaSuccess; }
 
 // The stack from the push is the one that holds the line of the `<<<…>>>`.
-#define LAUNCH(name, stack)                                                                                     \
+#define LAUNCH(name)                                                                                              \
     cudaError_t name(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t s) { \
-        return launch(#name, kernel, arguments, {grid, block, shared, s, stack});                               \
+        const Stack stack = is_configured ? configurations[depth].stack : here();                                 \
+        is_configured = false;                                                                                    \
+        return launch(#name, kernel, arguments, {grid, block, shared, s, stack});                                 \
     }
-LAUNCH(__cudaLaunchKernel, configurations[depth].stack)
-LAUNCH(__cudaLaunchKernel_ptsz, configurations[depth].stack)
-LAUNCH(cudaLaunchKernel, here())
-LAUNCH(cudaLaunchKernel_ptsz, here())
-LAUNCH(cudaLaunchCooperativeKernel, here())
-LAUNCH(cudaLaunchCooperativeKernel_ptsz, here())
+LAUNCH(__cudaLaunchKernel)
+LAUNCH(__cudaLaunchKernel_ptsz)
+LAUNCH(cudaLaunchKernel)
+LAUNCH(cudaLaunchKernel_ptsz)
+LAUNCH(cudaLaunchCooperativeKernel)
+LAUNCH(cudaLaunchCooperativeKernel_ptsz)
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* c, const void* kernel, void** arguments) {
     const char* name = "cudaLaunchKernel";

@@ -107,6 +107,9 @@ impl Turn<'_, '_> {
             self.machine.changed();
         }
         self.fuel -= i32::from(contended);
+        if let Some(sample) = self.machine.device.sample.as_mut().filter(|_| region == Region::Global) {
+            sample.note(window.start, memory, strand.lanes, transfer.positions);
+        }
         let base = window.base();
         let (subwarp, stale) = (self.subwarp(strand), stale.lanes());
         self.machine.tell(|observer, scene| {

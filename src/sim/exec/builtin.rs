@@ -65,8 +65,10 @@ impl Turn<'_, '_> {
             }
             _ => {
                 let (memory, address) = (&mut *self.machine.memory, args[0]);
-                let from_malloc = memory.near(address).is_some_and(|allocation| allocation.owner == Owner::Heap);
-                if address != 0 && !(from_malloc && memory.free(Address(address)).is_ok()) {
+                let block = memory.near(address).filter(|it| it.owner == Owner::Heap).map(|it| it.extent);
+                if let Some(block) = block.filter(|_| memory.free(Address(address)).is_ok()) {
+                    self.machine.observer.freed(block);
+                } else if address != 0 {
                     self.machine.fault(who, Trouble::Halted(Halted::BadPointer { address, call: "`free`" }));
                     return Err(Halt::IllegalAddress);
                 }

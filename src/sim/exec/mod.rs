@@ -1,4 +1,4 @@
-//! Runs a decoded kernel: admits blocks, and gives their warps turns until all are done or none can go on.
+//! Runs a decoded kernel.
 
 mod access;
 mod barrier;
@@ -7,33 +7,29 @@ mod builtin;
 mod call;
 mod collective;
 mod frame;
+mod grid;
 mod poison;
 mod spin;
 mod stale;
+mod steering;
 mod step;
 mod subscripts;
 mod transfer;
 mod warp;
 mod window;
 
-use block::Block;
-
 use super::bytes::Bytes;
-use super::decode::MULTIPROCESSORS;
 use super::kernel::{Constant, Kernel};
 use super::lanes::{LANES, Row};
-use super::observer::{BlockAt, BlockId, Fault, Interest, OpTally, Scene, Trouble, Witness};
+use super::observer::{Fault, Interest, OpTally, Scene, Trouble, Witness};
+use super::sample::Sample;
 use super::schedule::Schedule;
 use super::weak::WeakMemory;
-use super::{Dim3, Halt, Launch, Limits, Memory, Observer, Program};
-use crate::finding::{Halted, Thread};
+use super::{Dim3, Halt, Launch, Limits, Memory, Monitor, Observer, Program, Pulse};
+use crate::finding::Halted;
 
-/// What one multiprocessor of a large GPU holds at once. A kernel that waits for blocks beyond these hangs there too.
-const RESIDENT_WARPS: usize = 64;
-const RESIDENT_BLOCKS: usize = 32;
-const RESIDENT_SHARED_BYTES: usize = 228 << 10;
-/// If no block finishes for this many steps in a kernel that polls, it may be waiting for blocks that have not started.
-const PATIENCE: u64 = 1 << 22;
+/// The steps between two calls of a monitor.
+const PULSE_STEPS: u64 = 1 << 16;
 
 /// What lasts from one launch to the next, beside memory.
 pub(super) struct Device {
@@ -45,6 +41,11 @@ pub(super) struct Device {
     pub steps: u64,
     pub output: Vec<u8>,
     pub when_waiting: Option<WaitHook>,
+    pub launches: u64,
+    pub sample: Option<Sample>,
+    pub monitor: Option<Monitor>,
+    /// The step at which the monitor is next called.
+    pub next_pulse: u64,
 }
 
 impl Device {
@@ -57,6 +58,10 @@ impl Device {
             steps: 0,
             output: Vec::new(),
             when_waiting: None,
+            launches: 0,
+            sample: None,
+            monitor: None,
+            next_pulse: 0,
         }
     }
 }
@@ -107,6 +112,10 @@ struct Machine<'a> {
     started_at: u64,
     /// The step at which memory last changed, or a block last finished.
     progressed_at: u64,
+    blocks: u64,
+    blocks_done: u64,
+    /// Whether the launch cannot go on without what a skipped block would have done.
+    is_cut_short: bool,
 }
 
 pub(super) fn run(
@@ -136,6 +145,9 @@ pub(super) fn run(
         call_bytes: 0,
         started_at: device.steps,
         progressed_at: device.steps,
+        blocks: dispatch.launch.grid.count(),
+        blocks_done: 0,
+        is_cut_short: false,
         dispatch,
         device,
         memory,
@@ -144,7 +156,12 @@ pub(super) fn run(
         params,
     };
     machine.tell(|observer, scene| observer.launch_started(scene));
-    let outcome = machine.run_grid();
+    machine.device.launches += 1;
+    let outcome = machine.run_grid().or_else(|halt| if machine.is_cut_short { Ok(()) } else { Err(halt) });
+    if let Some(sample) = &mut machine.device.sample {
+        let was_whole = !machine.is_cut_short && machine.blocks == dispatch.launch.grid.count();
+        sample.finish(dispatch.launch, machine.memory, was_whole);
+    }
     let tallies = std::mem::take(&mut machine.tallies);
     machine.tell(|observer, scene| observer.launch_ended(scene, &tallies));
     outcome
@@ -187,10 +204,35 @@ impl Machine<'_> {
 
     #[cold]
     fn fault(&mut self, who: Witness, what: Trouble) {
-        self.tell(|observer, scene| observer.fault(scene, &Fault { who, what }));
+        if !self.is_cut_short {
+            self.tell(|observer, scene| observer.fault(scene, &Fault { who, what }));
+        }
+    }
+
+    /// Between two strands, ends the launch if it has been cut short or if the monitor says so.
+    #[inline]
+    fn pause(&mut self) -> Result<(), Halt> {
+        let stops = self.is_cut_short || self.device.steps >= self.device.next_pulse && self.pulse();
+        if stops { Err(Halt::OverLimit) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn pulse(&mut self) -> bool {
+        self.device.next_pulse = self.device.steps + PULSE_STEPS;
+        let Some(mut monitor) = self.device.monitor.take() else { return false };
+        let (launch, blocks_done, blocks) = (self.device.launches, self.blocks_done, self.blocks);
+        let answer = self.tell(|observer, scene| {
+            let kernel = &scene.program.kernels()[scene.kernel_index].name;
+            let is_sure = !scene.memory.host_saw_unknowns.get();
+            let findings = &|| if is_sure { observer.findings_so_far(scene) } else { Vec::new() };
+            monitor(&Pulse { kernel, launch, blocks_done, blocks, findings })
+        });
+        self.device.monitor = Some(monitor);
+        answer.is_break()
     }
 
     fn hang(&mut self, who: Witness, why: Halted) -> Halt {
+        self.is_cut_short |= self.may_wait_for_skipped();
         self.fault(who, Trouble::Halted(why));
         Halt::Hang
     }
@@ -212,66 +254,5 @@ impl Machine<'_> {
         let had_turn = self.device.when_waiting.as_mut().is_some_and(|hook| hook(self.memory, waiting));
         self.changes += u64::from(had_turn);
         had_turn
-    }
-
-    /// How many blocks can run at once.
-    fn room(&mut self) -> Result<usize, Halt> {
-        let warps = self.thread_indices.len();
-        let each = RESIDENT_BLOCKS
-            .min(RESIDENT_WARPS / warps)
-            .min(RESIDENT_SHARED_BYTES / self.dispatch.shared_bytes().max(1));
-        match self.device.limits.thread_bytes / (self.dispatch.kernel.routines[0].footprint() * warps as u64).max(1) {
-            0 => Err(self.out_of_thread_memory(Witness { pc: 0, thread: Thread { block: 0, thread: 0 } })),
-            affordable => Ok((each * MULTIPROCESSORS as usize).min(affordable as usize)),
-        }
-    }
-
-    /// Few blocks run at once, which keeps them in the cache. More are let in only while those wait for others.
-    fn run_grid(&mut self) -> Result<(), Halt> {
-        let (total, warps) = (self.dispatch.launch.grid.count(), self.thread_indices.len());
-        let most = self.room()?;
-        let fewest = self.device.schedule.resident_blocks.min(most);
-        let (mut running, mut vacated) = (Vec::<Block>::new(), Vec::<Block>::new());
-        let (mut queue, mut started, mut wanted) = (Vec::new(), 0, fewest);
-        let mut admitted_at = self.device.steps;
-        loop {
-            while running.len() < wanted && started < total {
-                if queue.is_empty() {
-                    queue = self.device.schedule.next_blocks(started, total);
-                }
-                let mut block = vacated.pop().unwrap_or_else(|| Block::new(running.len(), warps));
-                let at = BlockAt { id: BlockId(queue.pop().unwrap_or_default()), resident: block.state.at.resident };
-                block.start(at, self);
-                running.push(block);
-                (started, admitted_at, self.idle_polls) = (started + 1, self.device.steps, 0);
-            }
-            if running.is_empty() {
-                return Ok(());
-            }
-
-            let mut moved = false;
-            self.device.schedule.shuffle(&mut running);
-            for block in &mut running {
-                moved |= block.round(self)?;
-            }
-            for block in running.extract_if(.., |block| block.is_finished()) {
-                vacated.push(block);
-                wanted = fewest.max(wanted - 1);
-                self.progressed_at = self.device.steps;
-            }
-
-            let overdue = self.dispatch.kernel.has_polling && self.device.steps - admitted_at > PATIENCE;
-            let lingers =
-                self.device.steps - admitted_at > PATIENCE / 16 && (started == total || running.len() == most);
-            if lingers && moved && self.wait(Waiting::Perhaps) {
-                admitted_at = self.device.steps;
-            } else if !moved || overdue || self.idle_polls > 2 * running.len() * warps {
-                if started < total && running.len() < most {
-                    wanted = most.min(2 * wanted);
-                } else if !moved && !self.wait(Waiting::Surely) {
-                    return Err(Block::deadlock(&running, self));
-                }
-            }
-        }
     }
 }

@@ -162,11 +162,16 @@ impl Turn<'_, '_> {
     pub fn report_poison(&mut self, strand: &Strand, lane: Lane, origin: Origin, usage: Usage) {
         if origin.cause != Reason::Reported {
             self.machine.fault(self.subwarp(strand).witness_in(lane), Trouble::Poisoned { origin, usage });
+        } else if self.machine.memory.has_unknowns && !matches!(usage, Usage::Stored | Usage::Printed) {
+            (self.machine.is_cut_short, self.fuel) = (true, 0);
         }
     }
 
     /// The origin of poison that enters at the strand's instruction.
     pub fn origin_here(&self, strand: &Strand, cause: Reason) -> Origin {
+        if matches!(cause, Reason::Memory { .. }) && self.machine.memory.has_unknowns {
+            return Origin::REPORTED;
+        }
         let dispatch = &self.machine.dispatch;
         Origin {
             cause,

@@ -2,8 +2,10 @@
 //!
 //! The proof is Brent's cycle search. While no memory changes, a strand's registers are saved after 64, 128, 256...
 //! iterations. If it comes back to the same branch with the same registers, it will do so until memory does change.
+//! In a long loop only the registers that [steer](Steering) it are compared, so that counting hides nothing.
 
 use super::frame::FrameId;
+use super::steering::Steering;
 use super::warp::{State, Strand, Turn};
 use crate::finding::Halted;
 use crate::sim::Halt;
@@ -26,6 +28,8 @@ pub(super) struct Watch {
     changes: u64,
     saved_at: Option<(Pc, LaneMask, FrameId)>,
     saved: Vec<Row>,
+    /// Of the last long loop.
+    steering: Option<Box<Steering>>,
 }
 
 impl Watch {
@@ -47,7 +51,16 @@ impl Watch {
         }
         // Comparing in only the first part of each stretch keeps honest long loops fast.
         let stretch = 1 << self.idle.ilog2();
-        self.idle - stretch <= stretch / 16 && self.saved_at == here && self.saved == registers
+        self.idle - stretch <= stretch / 16
+            && self.saved_at == here
+            && self
+                .steering_at(strand.pc)
+                .map_or_else(|| self.saved == registers, |it| it.is_same(&self.saved, registers))
+    }
+
+    #[inline]
+    fn steering_at(&self, pc: Pc) -> Option<&Steering> {
+        self.steering.as_deref().filter(|steering| steering.loops.contains(&pc))
     }
 }
 
@@ -58,14 +71,21 @@ impl Turn<'_, '_> {
         self.check_budget(strand)?;
         self.fuel -= 1;
         let (watch, changes) = (&mut self.warp.watch, self.machine.changes);
-        if watch.changes != changes {
+        let ignores_memory = watch.steering_at(strand.pc).is_some_and(|steering| steering.is_self_contained);
+        if watch.changes != changes && !ignores_memory {
             (watch.changes, watch.idle, watch.saved_at) = (changes, 0, None);
         }
         watch.iterations += 1;
         watch.idle += 1;
         if watch.idle >= FIRST_SNAPSHOT && watch.repeats(strand, &self.warp.frames[strand.frame].registers) {
             watch.reset();
+            if ignores_memory {
+                return Err(self.machine.hang(self.subwarp(strand).witness(), Halted::EndlessLoop));
+            }
             return Ok(State::Stuck { changes });
+        }
+        if watch.iterations.is_multiple_of(LONG_LOOP) && watch.steering_at(strand.pc).is_none() {
+            watch.steering = Some(Box::new(Steering::around(&self.machine.dispatch.kernel.ops, strand.pc)));
         }
         let idles = polls && watch.idle.is_multiple_of(IDLE_POLLS);
         self.machine.idle_polls += usize::from(idles);

@@ -75,7 +75,9 @@ impl Turn<'_, '_> {
     /// The lanes that a guard lets through.
     #[inline]
     fn passing(&mut self, guard: Guard, strand: &Strand) -> LaneMask {
-        self.demand_defined(strand, guard.slot, 1, Usage::Branch);
+        if self.demand_defined(strand, guard.slot, 1, Usage::Branch).any() && self.machine.is_cut_short {
+            return LaneMask::NONE;
+        }
         let true_lanes = true_lanes(self.row(strand, guard.slot));
         if guard.negated { strand.lanes - true_lanes } else { strand.lanes & true_lanes }
     }

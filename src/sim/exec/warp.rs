@@ -135,6 +135,7 @@ impl Turn<'_, '_> {
         }
         loop {
             self.run_strand(strand, meeting)?;
+            self.machine.pause()?;
             let next = if self.fuel > 0 { self.warp.take_ready(self.machine) } else { None };
             let Some(next) = next else { return Ok(true) };
             (strand, meeting) = next;

@@ -12,6 +12,8 @@ use crate::program::cuda::queue::Ticket;
 use crate::program::cuda::work::{Use, Work};
 use crate::sim::{Address, Label, MemoryError};
 
+/// Each takes one of the 65,530 mappings that Linux allows a process by default.
+const MOST_SHARED_ALLOCATIONS: usize = 60_000;
 const PITCH_ALIGNMENT: u64 = 512;
 /// A request up to this size would succeed on some GPU, so refusing it is our limit and not the program's fault.
 const LARGEST_REAL_MEMORY: u64 = 80 << 30;
@@ -207,6 +209,12 @@ impl Context {
     /// Starts to track memory of the simulator's, and lets the host reach it if it should.
     pub fn adopt(&mut self, call: &Call, address: u64, allocation: Allocation) -> Answer {
         if allocation.space != Space::Device {
+            if self.watch.memory_count() >= MOST_SHARED_ALLOCATIONS {
+                let message = format!(
+                    "the program has more than {MOST_SHARED_ALLOCATIONS} managed and pinned allocations at once"
+                );
+                return Err(self.refuse(call, message, "allocate one large array, and hand out parts of it"));
+            }
             let view = self.host.share(address, allocation.bytes).map_err(|error| error.to_string());
             let back = |view| self.gpu.memory.back_with(Address(address), view);
             if let Err(why) = view.map(back).and_then(|done| done.map_err(|error: MemoryError| error.to_string())) {

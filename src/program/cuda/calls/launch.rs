@@ -136,7 +136,9 @@ fn launch(context: &mut Context, call: &Call) -> Answer {
             LaunchError::LaunchBounds(_) => "launch smaller blocks, or raise the kernel's `__launch_bounds__`",
             _ => "call `cudaGetLastError()` after a launch to see such errors",
         };
-        kernel.refusal(Code::INVALID_VALUE, error).help(help)
+        // CUDA 13 changed the code for a wrong shape.
+        let is_older = matches!(error, LaunchError::Shape(_)) && context.version < 13_000;
+        kernel.refusal(if is_older { Code::INVALID_CONFIGURATION } else { Code::INVALID_VALUE }, error).help(help)
     })?;
     if shared > kernel.max_dynamic_shared.into() {
         let most = kernel.max_dynamic_shared;
