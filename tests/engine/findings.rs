@@ -16,7 +16,7 @@ use crate::{any_ptx, stored};
 const ELEMENTS: u64 = 4096;
 const SEEDS: u64 = 12;
 
-fn run(program: &Arc<Program>, head: &[&str], seed: u64) -> Vec<Finding> {
+pub fn run(program: &Arc<Program>, head: &[&str], seed: u64) -> Vec<Finding> {
     let limits = Limits { steps_per_block: 400_000, thread_bytes: 128 << 20, ..Limits::default() };
     let mut gpu = Gpu::new(Arc::clone(program), seed, limits).unwrap();
     let label = |name: &str| Label { name: name.into(), element_bytes: Some(4) };
@@ -31,9 +31,13 @@ fn run(program: &Arc<Program>, head: &[&str], seed: u64) -> Vec<Finding> {
     findings
 }
 
-fn check(file: &str) {
+pub fn load(file: &str) -> (String, Arc<Program>) {
     let (text, ptx) = stored::text_and_ptx(file);
-    let program = Arc::new(Program::new(warplings::ptx::parse(&ptx).unwrap()));
+    (text, Arc::new(Program::new(warplings::ptx::parse(&ptx).unwrap())))
+}
+
+fn check(file: &str) {
+    let (text, program) = load(file);
     let lines: Vec<_> = (1u32..).zip(text.lines()).collect();
     let kernels: Vec<_> = lines.chunk_by(|_, (_, next)| !next.starts_with("KERNEL(")).skip(1).collect();
     assert_eq!(kernels.len(), program.kernels().len());

@@ -146,6 +146,21 @@ KERNEL(atomic_sum_behind_a_ticket_with_both_fences, 6, 1) {
     unwritten[0] = atomicExch(zeroed + 1, 0);
 }
 
+KERNEL(data_behind_a_ticket_that_is_only_tested, 6, 1) {
+    V(zeroed[1 + I]) = 1;  //~ error data-race
+    if (atomicInc((unsigned*)zeroed, 5) != 5) return;
+    for (int b = 0; b < gridDim.x; b++) {
+        if (V(zeroed[1 + b]) == 0) return;  //~ error data-race
+    }
+    unwritten[0] = 1;
+}
+
+KERNEL(states_of_a_graph_that_are_only_tested, 6, 1) {
+    V(zeroed[I + 8]) = 1;
+    V(zeroed[I]) = 1;
+    if (I > 0 && V(zeroed[I - 1]) && V(zeroed[I + 7])) unwritten[I] = 1;
+}
+
 KERNEL(queue_of_work_whose_tickets_announce_nothing, 4, 32) {
     for (int item; (item = atomicAdd(zeroed, 1)) < 500;) atomicMin(zeroed + 1 + item % 7, RELAXED(zeroed[1 + item % 5]) - 1);
 }

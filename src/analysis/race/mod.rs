@@ -100,7 +100,7 @@ impl Races {
         if !matches!(region, Region::Global | Region::Shared) {
             return;
         }
-        if let Some(class) = Class::of(scene.kernel, op, region, consumed) {
+        if let Some(class) = Class::of(scene.kernel, access, consumed) {
             self.check(scene, access, class);
             if !self.clashes.is_empty() {
                 self.settle(scene, subwarp, recorder);

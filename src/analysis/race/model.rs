@@ -39,7 +39,7 @@
 //! | A `volatile` read that is not polled, and whose value reaches a store | a plain read | [`Class::of`] |
 //! | A `volatile` store to shared memory, in a kernel that polls none | a plain write | [`Class::of`] |
 //! | An atomic read of data that a flag announced with no release | an error | `Purpose::behind_flag` |
-//! | A read through the read-only cache, of bytes that the launch writes | an error, in any order | [`Class::hazard`] |
+//! | A read through the read-only cache, outside a library, of bytes that the launch writes | an error, in any order | [`Class::hazard`] |
 //!
 //! # An example
 //!
@@ -60,7 +60,7 @@
 
 use crate::finding::{Distance, Hazard};
 use crate::sim::kernel::{Kernel, MemoryOp, Op, Scope, Strength};
-use crate::sim::observer::Region;
+use crate::sim::observer::{Access, Region};
 
 /// The sorts of access that the rules tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,8 @@ pub(super) enum Class {
 
 impl Class {
     /// `None` for an access that cannot do harm. `consumed` says that a speculative load's value is being used.
-    pub fn of(kernel: &Kernel, op: &MemoryOp, region: Region, consumed: bool) -> Option<Self> {
+    pub fn of(kernel: &Kernel, access: &Access<'_>, consumed: bool) -> Option<Self> {
+        let Access { op, region, subwarp, .. } = *access;
         let uses = op.purpose.uses;
         if uses.is_guess() || op.purpose.speculative && !consumed {
             return None;
@@ -103,7 +104,7 @@ impl Class {
             (Some(Scope::Block), true) => Self::BlockWrite,
             (Some(Scope::Block), false) => Self::BlockRead,
             (None, true) => Self::Write,
-            (None, false) if op.cached => Self::CachedRead,
+            (None, false) if op.cached && !is_in_library(&kernel.ops[subwarp.pc as usize]) => Self::CachedRead,
             (None, false) if uses.is_guard() => Self::Guard,
             (None, false) => Self::Read,
         })
@@ -156,10 +157,14 @@ pub(super) fn observes(op: &MemoryOp) -> bool {
 
 /// Whether a race between these two operations is meant, and so is not reported at all.
 pub(super) fn is_spared(kernel: &Kernel, hazard: Hazard, distance: Distance, ops: [&Op; 2]) -> bool {
-    let in_library = ops.iter().all(|op| op.at.is_some_and(|at| at.in_library));
+    let in_library = ops.iter().all(|op| is_in_library(op));
     let volatile = ops.iter().all(|op| op.memory().is_some_and(|memory| memory.strength == Strength::Volatile));
     // Cooperative groups write one value from many lanes, and their tiles of several warps count on shuffles to keep
     // each warp in step. Their callers can do nothing about either.
     hazard == Hazard::SameValue && (in_library || volatile)
         || in_library && distance == Distance::SameWarp && kernel.has_ordering_shuffles
+}
+
+fn is_in_library(op: &Op) -> bool {
+    op.at.is_some_and(|at| at.in_library)
 }

@@ -93,7 +93,11 @@ fn help(race: &Race) -> &'static str {
         }
         _ if race.contested => "several threads update it: use an atomic, or give each thread a place of its own",
         (_, Distance::OtherBlock) => "no barrier spans blocks: write to a separate array, or use two launches",
-        _ if one_line => "read into a variable, call `__syncthreads()`, and only then write",
+        (_, Distance::SameWarp) if one_line => {
+            "read into a variable, wait, write, and wait again before the next read: with `__syncthreads()`, or with \
+             `__syncwarp()` if the threads always share a warp"
+        }
+        _ if one_line => "read into a variable, call `__syncthreads()`, write, and call it again before the next read",
         _ if race.both_write() => {
             "if both are to update it, use an atomic; if one is to follow the other, put `__syncthreads()` between"
         }

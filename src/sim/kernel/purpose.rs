@@ -42,6 +42,8 @@ pub(crate) struct Uses {
     pub decides: bool,
     /// It decides whether the thread reads the same address again, atomically or through `volatile`.
     pub polled: bool,
+    /// It is polled in a loop that stays at one address.
+    pub waits: bool,
     /// It decides whether the thread makes a plain access to the same address.
     pub revisits: bool,
     /// It decides whether the thread changes the same address.

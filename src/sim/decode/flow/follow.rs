@@ -244,6 +244,7 @@ impl<'a> Follower<'a> {
         // A thread that waits for one address goes on only when the value says so.
         let address = ops[self.sources[0]].src[0];
         let waits = repeats && (self.sources.len() > 1 || !region.iter().any(|&pc| ops[pc].dst.contains(&address)));
+        self.uses.waits |= waits;
         let afterwards = if waits { pc..ops.len() } else { 0..0 };
         let reads_another = |&pc: &usize| ops[pc].memory().is_some_and(|it| it.polls() && !is_here(&it));
         self.controlled.extend(region.iter().copied().chain(afterwards).filter(reads_another));

@@ -49,13 +49,18 @@ pub(super) fn mark_kernel(kernel: &mut Kernel) {
         let Action::Memory(read) = &mut kernel.ops[pc].action else { continue };
         read.purpose.uses = uses;
         if read.is_flag() {
-            after_flags.extend(controlled);
+            // A thread that has waited, or has drawn the last ticket, counts on whatever it reads next. Any other flag
+            // may be one state among many, as in a graph algorithm, and then so may the next that is only tested.
+            let is_sure = uses.waits
+                || matches!(read.update(), Some(Update::Add | Update::Inc | Update::Dec)) && !only_fetches(read);
+            after_flags.extend(controlled.into_iter().map(|pc| (pc, is_sure)));
         }
     }
-    for pc in after_flags {
+    for (pc, is_sure) in after_flags {
         if let Action::Memory(read) = &mut kernel.ops[pc].action {
             let uses = read.purpose.uses;
-            read.purpose.behind_flag = only_fetches(read) && uses.is_data() && !uses.polled;
+            let matters = uses.is_data() || is_sure && uses.decides;
+            read.purpose.behind_flag |= only_fetches(read) && matters && !uses.waits;
         }
     }
 }

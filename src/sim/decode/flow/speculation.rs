@@ -6,9 +6,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::ptx::Space;
 use crate::sim::alu::Algebra;
 use crate::sim::decode::layout::{Graph, target};
-use crate::sim::kernel::{Action, Cost, Guard, Op, Pc, Slot, Slots, Strength};
+use crate::sim::kernel::{Action, Cost, Guard, MemoryOp, Op, Pc, Slot, Slots, Strength};
 
 /// A load that takes more operations or more uses than these to follow is checked where it stands.
 const MOST_DERIVED: usize = 64;
@@ -44,6 +45,10 @@ pub(super) fn mark(mut ops: Vec<Op>, readers: &[Vec<usize>], writes: &[u32]) -> 
     insert(ops, consumers)
 }
 
+fn can_race(memory: &MemoryOp) -> bool {
+    matches!(memory.space, None | Some(Space::Global | Space::Shared))
+}
+
 fn may_synchronise(op: &Op) -> bool {
     match &op.action {
         Action::Memory(memory) => memory.strength != Strength::Plain,
@@ -59,7 +64,9 @@ impl Function<'_> {
     fn conditional_uses(&self, load: usize) -> Option<Vec<Use>> {
         let op = &self.ops[load];
         let is_own = |op: &Op| op.guard.is_none() && op.dst.iter().all(|slot| self.writes[slot.index()] == 1);
-        op.memory().filter(|memory| !memory.writes() && memory.strength == Strength::Plain && is_own(op))?;
+        op.memory().filter(|memory| {
+            !memory.writes() && memory.strength == Strength::Plain && is_own(op) && can_race(memory)
+        })?;
         let (mut derived, mut uses, mut next) = (op.dst.to_vec(), Vec::<Use>::new(), 0);
         while let Some(&slot) = derived.get(next) {
             next += 1;
