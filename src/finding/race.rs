@@ -13,7 +13,7 @@ pub(crate) struct Race {
     /// In the order in which this run made them.
     pub earlier: Access,
     pub later: Access,
-    /// Whether the line that writes does so in several threads, on one element.
+    /// Whether several threads update one element.
     pub contested: bool,
     /// Whether the kernel's threads signal to each other through flags, tickets or locks.
     pub signals: bool,

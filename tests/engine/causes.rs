@@ -45,6 +45,11 @@ fn an_index_far_below_zero_suggests_overflow() {
 }
 
 #[test]
+fn a_volatile_counter_is_told_to_use_an_atomic() {
+    assert!(help(&findings("volatile_counter", "2", "32")[0]).contains("use an atomic"));
+}
+
+#[test]
 fn a_missing_fence_is_an_error_that_asks_for_fences() {
     let [race] = &findings("flag_with_no_fence", "2", "1")[..] else { panic!("there is one cause") };
     assert!(race.is_error() && race.message.contains("no fence on the sending side"));

@@ -42,6 +42,10 @@ KERNEL(index_that_overflows, 1, 1) {
     unwritten[0] = zeroed[(zeroed[0] + 1100) * 2000000];
 }
 
+KERNEL(volatile_counter, 2, 32) {
+    *(volatile int*)zeroed += 1;
+}
+
 KERNEL(flag_with_no_fence, 2, 1) {
     volatile int* words = zeroed;
     if (I == 0) words[1] = 42, words[0] = 1;

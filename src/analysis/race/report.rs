@@ -7,8 +7,8 @@ use super::model;
 use super::order::Numbering;
 use crate::analysis::naming::{self, Array};
 use crate::analysis::recorder::Recorder;
-use crate::finding::{self, Access, Cause, Diagnosis, Hazard, Race};
-use crate::sim::kernel::{Pc, Strength};
+use crate::finding::{self, Access, Cause, Diagnosis, Distance, Hazard, Race};
+use crate::sim::kernel::{MemoryOp, Op, Pc, Strength};
 use crate::sim::lanes::LaneMask;
 use crate::sim::observer::{Scene, Witness};
 
@@ -24,8 +24,8 @@ pub(super) struct Reports {
 /// The clashes between two lines.
 struct Tally {
     example: Race,
-    /// The example's instructions that write.
-    writers: Vec<Pc>,
+    /// The example's two instructions.
+    pcs: [Pc; 2],
     /// The accesses that met an earlier one.
     count: u64,
     /// The last step that was counted, and in which lanes.
@@ -62,42 +62,14 @@ impl Reports {
             pairs().for_each(|(address, witnesses)| recorder.race(scene, address, witnesses));
         }
         let Some((address, witnesses)) = pairs().next() else { return };
-        let example = || {
-            let [earlier, later] = witnesses.map(|who| access(scene, who, address, recorder.as_deref()));
-            let element = naming::element(scene, address, scene.kernel.memory_op(new.pc).map_or(1, |op| op.ty.bytes()));
-            let (signals, also) = (scene.kernel.has_polling, Vec::new());
-            let array = Array::near(scene.memory, Some(scene.kernel), address, 1).map_or(address, |array| array.start);
-            let mut ops = [old, new].into_iter().filter_map(|record| scene.kernel.memory_op(record.pc));
-            let checks_first = ops.any(|op| !op.writes() && op.purpose.uses.checks_first());
-            let writers = [old, new].into_iter().filter(|record| record.class.writes()).map(|record| record.pc);
-            (
-                Race {
-                    hazard,
-                    distance,
-                    element,
-                    array,
-                    earlier,
-                    later,
-                    contested: false,
-                    signals,
-                    checks_first,
-                    also,
-                },
-                writers.collect(),
-            )
-        };
+        let example =
+            || (example(scene, (hazard, distance), address, witnesses, recorder.as_deref()), [old.pc, new.pc]);
 
         let index = *self.by_instructions.entry((old.pc, new.pc)).or_insert_with(|| {
             let (first, second) = (line_of(scene, old.pc), line_of(scene, new.pc));
             *self.by_lines.entry([first.min(second), first.max(second)]).or_insert_with(|| {
-                let (example, writers) = example();
-                self.tallies.push(Tally {
-                    example,
-                    writers,
-                    count: 0,
-                    counted: (0, LaneMask::NONE),
-                    both_write: false,
-                });
+                let (example, pcs) = example();
+                self.tallies.push(Tally { example, pcs, count: 0, counted: (0, LaneMask::NONE), both_write: false });
                 self.tallies.len() - 1
             })
         });
@@ -105,7 +77,7 @@ impl Reports {
         tally.both_write |= both_write;
         let shown = &tally.example;
         if Race::rank(hazard, distance, both_write) > Race::rank(shown.hazard, shown.distance, shown.both_write()) {
-            (tally.example, tally.writers) = example();
+            (tally.example, tally.pcs) = example();
         }
         let before = if tally.counted.0 == scene.step { tally.counted.1 } else { LaneMask::NONE };
         let lanes = new.meetings(new, *bytes).fold(before, |all, (_, lane, _)| all | LaneMask::only(lane));
@@ -114,13 +86,42 @@ impl Reports {
     }
 
     pub fn diagnoses(&self, scene: &Scene<'_>) -> Vec<Diagnosis> {
-        let contested =
-            |&pc: &Pc| self.by_lines.get(&[line_of(scene, pc); 2]).is_some_and(|&index| self.tallies[index].both_write);
+        let races_with_itself =
+            |pc: Pc| self.by_lines.get(&[line_of(scene, pc); 2]).is_some_and(|&index| self.tallies[index].both_write);
+        let contested = |&pc: &Pc| {
+            scene
+                .kernel
+                .memory_op(pc)
+                .is_some_and(|op| op.purpose.uses.written_back || op.writes() && races_with_itself(pc))
+        };
         let diagnosis = |tally: &Tally| {
-            let race = Race { contested: tally.writers.iter().any(contested), ..tally.example.clone() };
+            let race = Race { contested: tally.pcs.iter().any(contested), ..tally.example.clone() };
             Diagnosis { count: tally.count, ..Cause::Race(Box::new(race)).into() }
         };
         self.tallies.iter().map(diagnosis).collect()
+    }
+}
+
+fn example(
+    scene: &Scene<'_>,
+    (hazard, distance): (Hazard, Distance),
+    address: u64,
+    witnesses: [Witness; 2],
+    recorder: Option<&Recorder>,
+) -> Race {
+    let [earlier, later] = witnesses.map(|who| access(scene, who, address, recorder));
+    let ops = || witnesses.iter().filter_map(|who| scene.kernel.memory_op(who.pc));
+    Race {
+        hazard,
+        distance,
+        element: naming::element(scene, address, ops().next_back().map_or(1, |op| op.ty.bytes())),
+        array: Array::near(scene.memory, Some(scene.kernel), address, 1).map_or(address, |array| array.start),
+        earlier,
+        later,
+        contested: false,
+        signals: scene.kernel.ops.iter().filter_map(Op::memory).any(MemoryOp::is_flag),
+        checks_first: ops().any(|op| !op.writes() && op.purpose.uses.checks_first()),
+        also: Vec::new(),
     }
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Symbolic {
 pub(crate) struct Uses {
     /// It goes into a store that is not atomic, is printed, or decides such a store to its own address.
     pub stored: bool,
+    /// It goes into such a store to its own address.
+    pub written_back: bool,
     /// It goes into an address.
     pub addresses: bool,
     /// It is an operand of an atomic, and not as a guess.

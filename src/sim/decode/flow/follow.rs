@@ -183,7 +183,8 @@ impl<'a> Follower<'a> {
         } else if memory.writes() {
             let loads_it = |other: &MemoryOp| !other.writes() && other.purpose.address == address;
             let is_read_back = || address.is_parameter() || self.kernel.ops.iter().filter_map(Op::memory).any(loads_it);
-            self.uses.stored |= writes_it && !(is_fixed && address != self.read.purpose.address && is_read_back());
+            self.uses.written_back |= writes_it && address == self.read.purpose.address;
+            self.uses.stored |= self.uses.written_back || writes_it && !(is_fixed && is_read_back());
             held.set(place(), writes_it, op);
         }
     }
