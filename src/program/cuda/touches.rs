@@ -44,10 +44,13 @@ impl Context {
         }
         if self.watch.covers(&bytes) {
             let (stack, horizon) = (call.stack.clone(), self.queue.latest());
-            let touch = Touch { bytes, operation, stack, horizon, polling: false };
-            self.hurry_if_insistent(&touch)?;
+            let mut touch = Touch { bytes, operation, stack, horizon, polling: false };
+            self.hurry_if_insistent(&mut touch)?;
             let raced = self.check_against_known(&touch);
-            self.watch.touches.extend((!self.pending_kernels().is_empty()).then_some(touch));
+            // A kernel that is paused by now is talking to the host.
+            if !self.pending_kernels().is_empty() && !self.is_paused() {
+                self.watch.touches.push(touch);
+            }
             self.watch.all_steps = self.watch.all_steps.saturating_add(1);
             let steps = *self.watch.steps.entry(pages.start).and_modify(|steps| *steps += 1).or_insert(1);
             if raced {
@@ -97,10 +100,11 @@ impl Context {
     }
 
     /// Runs the pending kernels before this access, if the host is polling or keeps coming.
-    fn hurry_if_insistent(&mut self, touch: &Touch) -> Answer {
+    fn hurry_if_insistent(&mut self, touch: &mut Touch) -> Answer {
         let same = |other: &&mut Touch| other.bytes == touch.bytes && other.stack == touch.stack;
         let repeats = self.watch.touches.iter_mut().filter(same).map(|other| other.polling = true).count();
-        if repeats == 0 && self.watch.touches.len() < MOST_TOUCHES {
+        touch.polling = repeats > 0;
+        if !touch.polling && self.watch.touches.len() < MOST_TOUCHES {
             return Ok(());
         }
         let mut kernels = self.pending_kernels();
