@@ -15,6 +15,8 @@ mod pause;
 mod queue;
 mod races;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod touches;
 mod watch;
 mod work;
