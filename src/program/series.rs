@@ -1,16 +1,18 @@
-//! Runs a program under several seeds, on the same input, and sums up what the runs showed.
+//! Runs a program under several seeds, on the same input, and takes the runs to the runner's verdict.
 
 use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
 use std::process::Stdio;
 use std::thread;
 
-use rustc_hash::FxHashSet;
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
 use super::input::Input;
 use super::{Ending, Error, Outcome, Program, Run, Streams};
 use crate::analysis::{History, Profile, Recording, Trace, TraceFilter};
-use crate::finding::{self, Finding, Kind};
+use crate::finding::Finding;
+use crate::lesson::{Digest, Verdict};
+use crate::runner::{End, Runs, each_seed};
 
 /// How much of each run's output is kept, to show where it differs. All of it is compared.
 const KEPT_BYTES: usize = 4 << 20;
@@ -47,27 +49,30 @@ pub struct Change {
 impl Summary {
     /// Whether an error was found, or the program failed by itself.
     pub fn is_at_fault(&self) -> bool {
-        let failed = !matches!(self.ending, Ending::Exited(0)) && !self.is_undecided();
-        failed || self.findings.iter().any(|finding| finding.is_error() && finding.kind != Kind::Unsupported)
+        self.judged().show_a_fault()
     }
 
     /// Whether part of the program was never checked, for a reason that may be no fault of its own.
     pub fn is_undecided(&self) -> bool {
-        matches!(self.ending, Ending::Stopped | Ending::Crashed { signal: BROKEN_PIPE, .. })
-            || self.findings.iter().any(|finding| finding.kind == Kind::Unsupported)
+        self.judged().verdict() == Verdict::Undecided
     }
 
-    fn of(seed: u64, Outcome { ending, findings, profile, .. }: Outcome) -> Self {
-        Self { runs: 1, ending, ending_seed: seed, findings, profile, distinct_outputs: 1, change: None }
+    /// Its worst run, for the runner's rule.
+    fn judged(&self) -> Runs {
+        let mut runs = Runs::default();
+        runs.add(end_of(&self.ending));
+        runs.note(self.findings.iter().cloned());
+        runs
     }
+}
 
-    fn add(&mut self, seed: u64, outcome: Outcome) {
-        self.runs += 1;
-        if self.ending == Ending::Exited(0) && outcome.ending != self.ending {
-            (self.ending, self.ending_seed) = (outcome.ending, seed);
-        }
-        outcome.findings.into_iter().for_each(|finding| finding::merge(&mut self.findings, finding));
-        self.findings.sort_by_key(|finding| !finding.is_error());
+/// A program says by its exit code whether it was right.
+fn end_of(ending: &Ending) -> End {
+    match ending {
+        Ending::Exited(0) => End::Right,
+        Ending::Exited(_) => End::Wrong,
+        Ending::Stopped | Ending::Crashed { signal: BROKEN_PIPE, .. } => End::CutShort,
+        Ending::Crashed { .. } => End::Faulted,
     }
 }
 
@@ -93,27 +98,36 @@ impl<'a> Series<'a> {
     /// Runs the program under `runs` seeds, counting up. The first run's output goes to `shown`, or if it is the only
     /// run, straight to our own stdout. `progress` is called after each later run.
     pub fn run(&mut self, runs: u32, shown: impl Write + Send, progress: impl Fn()) -> Result<Summary, Error> {
-        let first = self.first.clone();
-        if runs == 1 {
-            return Ok(Summary::of(first.seed, self.once(&first, Stdio::inherit(), Stdio::inherit())?));
-        }
-        let (outcome, original) = self.captured(&first, shown, Stdio::inherit())?;
-        let mut summary = Summary::of(first.seed, outcome);
-        let mut digests = FxHashSet::from_iter([original.digest]);
-        for seed in (1..runs).map(|later| first.seed.wrapping_add(later.into())) {
+        let (first, mut shown) = (self.first.clone(), Some(shown));
+        let (mut tally, mut original, mut change, mut profile) = (Runs::default(), None, None, None);
+        let (mut ending, mut ending_seed) = (Ending::Exited(0), first.seed);
+        let mut run_with = |seed| -> Result<bool, Error> {
+            let later = Run { seed, recording: Recording::default(), ..first.clone() };
+            let (outcome, output) = match shown.take() {
+                Some(_) if runs == 1 => (self.once(&first, Stdio::inherit(), Stdio::inherit())?, Output::default()),
+                Some(shown) => self.captured(&first, shown, Stdio::inherit())?,
+                None => self.captured(&later, io::sink(), Stdio::null()).inspect(|_| progress())?,
+            };
+            tally.add(end_of(&outcome.ending));
+            tally.note(outcome.findings);
+            profile = profile.take().or(outcome.profile);
+            if ending == Ending::Exited(0) && outcome.ending != ending {
+                (ending, ending_seed) = (outcome.ending, seed);
+            }
+            if tally.recognise(output.digest).is_none() && change.is_none() {
+                let original = original.get_or_insert_with(|| output.start.clone());
+                change = first_change([(first.seed, original), (seed, &output.start)]);
+            }
             // A run that had to be stopped used its whole budget, or met something that the next would meet too.
-            if summary.ending == Ending::Stopped {
-                break;
-            }
-            let run = Run { seed, recording: Recording::default(), ..first.clone() };
-            let (outcome, output) = self.captured(&run, io::sink(), Stdio::null())?;
-            summary.add(seed, outcome);
-            if digests.insert(output.digest) && summary.change.is_none() {
-                summary.change = first_change([(first.seed, &original.start), (seed, &output.start)]);
-            }
-            progress();
-        }
-        Ok(Summary { distinct_outputs: digests.len(), ..summary })
+            Ok(ending != Ending::Stopped)
+        };
+        let flow = each_seed(first.seed, runs, 1, |seeds| match run_with(seeds[0]) {
+            Ok(true) => ControlFlow::Continue(()),
+            other => ControlFlow::Break(other),
+        });
+        flow.break_value().transpose()?;
+        let (runs, distinct_outputs) = (tally.count(), tally.distinct_outputs());
+        Ok(Summary { runs, ending, ending_seed, findings: tally.into_findings(), profile, distinct_outputs, change })
     }
 
     /// Runs the program once more, showing nothing, for the events of a seed. Its host code runs again too.
@@ -142,8 +156,9 @@ impl<'a> Series<'a> {
 }
 
 /// What a run printed.
+#[derive(Default)]
 struct Output {
-    digest: [u8; 32],
+    digest: Digest,
     start: Vec<u8>,
 }
 
@@ -156,7 +171,7 @@ impl Output {
             // If our reader has left, the runs can still be compared.
             let _ = shown.write_all(&buffer[..count]).and_then(|()| shown.flush());
         }
-        Self { digest: hash.finalize().into(), start }
+        Self { digest: Digest::default().bytes(&hash.finalize()), start }
     }
 }
 

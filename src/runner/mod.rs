@@ -9,6 +9,7 @@ mod budget;
 mod gpu;
 mod promise;
 mod result;
+mod runs;
 mod simulated;
 mod tally;
 mod timing;
@@ -19,6 +20,7 @@ pub(crate) use attempt::{Attempt, Scope, second_round};
 #[cfg(unix)]
 pub use gpu::{GpuError, GpuRunner};
 pub use result::{Backend, CaseResult, Difference, Outcome, Previews, Report, StageResult, Summary};
+pub(crate) use runs::{End, Runs, each_seed};
 pub use timing::{Times, Timing};
 
 use crate::analysis::{History, Profile, Recording, Trace};

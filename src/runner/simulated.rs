@@ -1,12 +1,13 @@
 //! Runs a kernel's cases on the simulator, under many seeds and on all cores.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 use super::tally::Tally;
-use super::{Bound, CaseResult, Runner, budget};
+use super::{Bound, CaseResult, Runner, budget, each_seed};
 use crate::analysis::Recording;
 use crate::device::{self, Simulation};
 use crate::finding::{Kind, Severity};
@@ -53,23 +54,20 @@ impl Runner<'_> {
         let run =
             |seed: u64| self.simulate(&bound, problem, seed, Recording { profile: costed && seed == 0, trace: None });
 
-        let seeds: Vec<_> = (0..self.runs_of(problem)).map(|run| self.options.seed.wrapping_add(run.into())).collect();
         let (mut profile, mut printed) = (None, None);
-        for batch in [&seeds[..1]].into_iter().chain(seeds[1..].chunks(BATCH)) {
+        let _ = each_seed(self.options.seed, self.runs_of(problem), BATCH, |batch| {
             let runs: Vec<_> = batch.par_iter().map(|&seed| (seed, run(seed), (self.on_run)())).collect();
             for (seed, run, ()) in runs {
-                profile = profile.or(run.profile);
-                printed = printed.or(Some(run.printed));
+                profile = profile.take().or(run.profile);
+                printed = printed.take().or(Some(run.printed));
                 tally.add(Some(seed), run.results.as_deref(), run.findings);
             }
-            if tally.faulted() {
-                break;
-            }
-        }
+            if tally.faulted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
         // PTX cannot show an index that leaves its row, so one more run, of other code, looks only for those.
         if let Some(program) = kernel.checked().filter(|_| !tally.faulted()) {
             let checked = Bound { program, job: bound.job.clone(), ..bound };
-            let findings = self.simulate(&checked, problem, seeds[0], Recording::default()).findings;
+            let findings = self.simulate(&checked, problem, self.options.seed, Recording::default()).findings;
             tally.note_findings(findings.into_iter().filter(|finding| finding.kind == Kind::OutOfBounds));
         }
         if costed && profile.is_none() && !tally.faulted() {

@@ -1,8 +1,8 @@
-//! Gathers the runs of one case, from either back end, and reaches the verdict.
+//! Gathers the runs of one case, from either back end, and compares their outputs with the right ones.
 
-use super::{CaseResult, Difference, Outcome, Previews, Summary};
-use crate::finding::{self, Finding, Kind};
-use crate::lesson::{Array, Arrays, Digest, Lesson, Problem, Tolerance, Unrolled, Verdict};
+use super::{CaseResult, Difference, End, Outcome, Previews, Runs, Summary};
+use crate::finding::Finding;
+use crate::lesson::{Array, Arrays, Digest, Lesson, Problem, Tolerance, Unrolled};
 
 /// The longest buffer whose values a result spells out.
 const MAX_PREVIEW: usize = 32;
@@ -17,68 +17,62 @@ pub(super) struct Tally<'a> {
     lesson: &'a Lesson,
     problem: &'a Problem,
     unrolled: &'a Unrolled,
-    runs: u32,
-    unfinished: u32,
-    outcomes: Vec<(Digest, Outcome)>,
+    runs: Runs,
+    /// For each distinct output.
+    outcomes: Vec<Outcome>,
     /// The outputs of the first run that finished, against which the others are held.
     first: Option<Arrays>,
-    /// Whether two runs differ by more than the tolerance.
-    varies: bool,
-    findings: Vec<Finding>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(lesson: &'a Lesson, problem: &'a Problem, unrolled: &'a Unrolled) -> Self {
-        let (outcomes, findings) = (Vec::new(), Vec::new());
-        Self { lesson, problem, unrolled, runs: 0, unfinished: 0, outcomes, first: None, varies: false, findings }
+        let mut runs = Runs::default();
+        runs.must_not_differ = lesson.manifest().equal_bits;
+        Self { lesson, problem, unrolled, runs, outcomes: Vec::new(), first: None }
     }
 
     /// Counts one run, which has no results if it did not finish.
     pub fn add(&mut self, seed: Option<u64>, results: Option<&[Vec<u8>]>, findings: Vec<Finding>) {
-        self.runs += 1;
         self.note_findings(findings);
-        let Some(results) = results else {
-            self.unfinished += 1;
-            return;
-        };
+        let Some(results) = results else { return self.runs.add(End::Faulted) };
         let digest = results.iter().fold(Digest::default(), |digest, bytes| digest.bytes(bytes));
-        if let Some((_, known)) = self.outcomes.iter_mut().find(|(known, _)| *known == digest) {
-            known.runs += 1;
-            return;
+        let end = |outcome: &Outcome| if outcome.right { End::Right } else { End::Wrong };
+        if let Some(known) = self.runs.recognise(digest) {
+            self.outcomes[known].runs += 1;
+            return self.runs.add(end(&self.outcomes[known]));
         }
         let outputs = self.lesson.outputs(self.unrolled, results);
         let mut outcome = Outcome { seed, ..self.compare(&outputs, &self.problem.expected) };
-        let first_wrong = !outcome.right && self.outcomes.iter().all(|(_, known)| known.right);
+        let first_wrong = !outcome.right && self.outcomes.iter().all(|known| known.right);
         if self.outcomes.len() < MAX_DETAILED || first_wrong {
             outcome.values = previews(&outputs, |_| true);
         } else {
             outcome.differences.clear();
         }
-        self.outcomes.push((digest, outcome));
+        self.runs.add(end(&outcome));
+        self.outcomes.push(outcome);
         match &self.first {
-            Some(first) => self.varies = self.varies || !self.compare(&outputs, first).right,
+            Some(first) => self.runs.varies = self.runs.varies || !self.compare(&outputs, first).right,
             None => self.first = Some(outputs),
         }
     }
 
     pub fn note_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        findings.into_iter().for_each(|new| finding::merge(&mut self.findings, new));
+        self.runs.note(findings);
     }
 
     /// Whether some run did not finish, so that there is no need for more.
     pub fn faulted(&self) -> bool {
-        self.unfinished > 0
+        self.runs.faulted()
     }
 
     /// The result for a kernel that could not even be launched.
-    pub fn never_ran(self, findings: Vec<Finding>) -> CaseResult {
-        Self { findings, ..self }.finish()
+    pub fn never_ran(mut self, findings: Vec<Finding>) -> CaseResult {
+        self.runs.refuse(findings);
+        self.finish()
     }
 
-    pub fn finish(mut self) -> CaseResult {
-        self.findings.sort_by_key(super::result::urgency);
-        let wrong = self.outcomes.iter().filter(|(_, outcome)| !outcome.right).map(|(_, outcome)| outcome.runs);
-        let wrong_runs = self.unfinished + wrong.sum::<u32>();
+    pub fn finish(self) -> CaseResult {
         let named = |name: &str| self.unrolled.workload.buffers.iter().any(|buffer| buffer.name == name);
         CaseResult {
             case: self.problem.case.name.clone(),
@@ -86,41 +80,18 @@ impl<'a> Tally<'a> {
             inputs: previews(&self.problem.inputs, named),
             expected: previews(&self.problem.expected, named),
             summary: Summary {
-                verdict: self.verdict(wrong_runs),
-                runs: self.runs,
-                wrong_runs,
-                distinct_outputs: self.outcomes.len() as u32,
-                findings: self.findings,
+                verdict: self.runs.verdict(),
+                runs: self.runs.count(),
+                wrong_runs: self.runs.wrong(),
+                distinct_outputs: self.runs.distinct_outputs() as u32,
+                findings: self.runs.into_findings(),
             },
-            outcomes: self.outcomes.into_iter().map(|(_, outcome)| outcome).collect(),
+            outcomes: self.outcomes,
             serial: false,
             replay: None,
             gpu_error: None,
             printed: String::new(),
             profile: None,
-        }
-    }
-
-    fn verdict(&self, wrong_runs: u32) -> Verdict {
-        let errors = || self.findings.iter().filter(|finding| finding.is_error()).map(|finding| finding.kind);
-        let sometimes_wrong = (1..self.runs).contains(&wrong_runs);
-        // Two runs that are both within the tolerance may be twice that far from each other.
-        let wrong_in_many_ways = wrong_runs > 0 && self.varies;
-        let unequal_bits = self.lesson.manifest().equal_bits && self.outcomes.len() > 1;
-        if errors().any(|kind| kind == Kind::Unsupported) {
-            Verdict::Undecided
-        } else if self.faulted() || self.runs == 0 {
-            Verdict::Faulted
-        } else if unequal_bits || sometimes_wrong || wrong_in_many_ways {
-            Verdict::Nondeterministic
-        } else if wrong_runs > 0 || errors().any(|kind| kind == Kind::DamagedInput) {
-            Verdict::Wrong
-        } else if errors().any(|kind| kind != Kind::OverBudget) {
-            Verdict::Lucky
-        } else if errors().next().is_some() {
-            Verdict::Slow
-        } else {
-            Verdict::Correct
         }
     }
 
