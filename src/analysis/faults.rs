@@ -4,9 +4,9 @@ use std::mem::Discriminant;
 
 use rustc_hash::FxHashMap;
 
-use super::addresses::BadAccess;
+use super::addresses::{self, BadAccess};
 use super::{naming, rows, undefined};
-use crate::finding::{Cause, Diagnosis, Fate};
+use crate::finding::{Cause, CopyRace, Diagnosis, Fate, Storage};
 use crate::ptx::SourceLine;
 use crate::sim::kernel::Pc;
 use crate::sim::observer::{Fault, Scene, Trouble};
@@ -24,9 +24,9 @@ impl Faults {
     pub fn add(&mut self, scene: &Scene<'_>, fault: &Fault) {
         let other = match &fault.what {
             Trouble::Poisoned { origin, .. } => origin.at,
-            Trouble::BarrierDivergence { other } | Trouble::NeverArrives { absent: other, .. } => {
-                scene.kernel.ops[other.pc as usize].at
-            }
+            Trouble::BarrierDivergence { other }
+            | Trouble::NeverArrives { absent: other, .. }
+            | Trouble::CopyInFlight { copy: other, .. } => scene.kernel.ops[other.pc as usize].at,
             _ => None,
         };
         let index =
@@ -80,6 +80,13 @@ fn cause(scene: &Scene<'_>, Fault { who, what }: &Fault) -> Cause {
         Trouble::BarrierSkipped { exited } => Cause::BarrierSkipped(site, exited),
         Trouble::OutsideMask { mask } => Cause::OutsideMask(site, mask.0),
         Trouble::NeverArrives { mask, absent } => Cause::NeverArrives(site, naming::site(scene, absent), mask.0),
+        Trouble::CopyInFlight { copy, address } => {
+            let op = scene.kernel.memory_op(who.pc).expect("only an access meets a copy");
+            let (copy, element) = (naming::site(scene, copy), naming::element(scene, address, op.ty.bytes()));
+            let is_source = addresses::storage(address) == Storage::Global;
+            Cause::CopyRace(Box::new(CopyRace { site, operation: op.operation(), copy, element, is_source }))
+        }
+        Trouble::Misuse(how) => Cause::Misuse(site, how),
         Trouble::Halted(ref why) => Cause::Halted(site, why.clone()),
     }
 }

@@ -176,6 +176,10 @@ impl Events for Analysis {
         }
     }
 
+    fn copy_ended(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
+        self.races.access(scene, access, false, None);
+    }
+
     fn value(&mut self, scene: &Scene<'_>, value: &Value) {
         if let Some(recorder) = &mut self.recorder {
             recorder.value(scene, self.launch, value);

@@ -1,6 +1,6 @@
 //! The things that can go wrong, each with the facts that explain it.
 
-use super::{Element, Finding, HostFault, Kind, Location, Race, Severity, StreamRace, Thread};
+use super::{CopyRace, Element, Finding, HostFault, Kind, Location, Misuse, Race, Severity, StreamRace, Thread};
 
 /// Why a kernel or a program is at fault.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,6 +8,7 @@ pub(crate) enum Cause {
     Race(Box<Race>),
     StreamRace(Box<StreamRace>),
     Host(Box<HostFault>),
+    CopyRace(Box<CopyRace>),
     Stray(Box<Stray>),
     Undefined(Box<Undefined>),
     /// The two threads wait at different barriers.
@@ -18,6 +19,8 @@ pub(crate) enum Cause {
     OutsideMask(Site, u32),
     /// The first lane waits for the second, which this mask names and which waits somewhere else.
     NeverArrives(Site, Site, u32),
+    /// The thread breaks a rule of one instruction.
+    Misuse(Site, Misuse),
     /// The launch ended here.
     Halted(Site, Halted),
     /// The simulator lacks this, which is used at that place.
@@ -186,7 +189,7 @@ pub(crate) enum Halted {
 impl Cause {
     pub fn kind(&self) -> Kind {
         match self {
-            Self::Race(_) | Self::StreamRace(_) => Kind::DataRace,
+            Self::Race(_) | Self::CopyRace(_) | Self::StreamRace(_) => Kind::DataRace,
             Self::Host(fault) => fault.kind(),
             Self::Stray(stray) => match stray.kind {
                 StrayKind::Overrun { .. } | StrayKind::OutsideRow { .. } | StrayKind::Outside(_) => Kind::OutOfBounds,
@@ -199,6 +202,7 @@ impl Cause {
             },
             Self::BarrierDivergence(..) | Self::BarrierSkipped(..) => Kind::BarrierDivergence,
             Self::OutsideMask(..) | Self::NeverArrives(..) => Kind::WarpSync,
+            Self::Misuse(_, how) => how.kind(),
             Self::Halted(_, why) => match why {
                 Halted::EndlessLoop | Halted::Barrier | Halted::OutOfSteps(_) => Kind::Hang,
                 Halted::Assertion(_) | Halted::Trap | Halted::NoGridBarrier => Kind::Assert,
@@ -227,6 +231,7 @@ impl Cause {
     pub fn sites(&self) -> Vec<&Site> {
         match self {
             Self::Race(race) => vec![&race.later.site, &race.earlier.site],
+            Self::CopyRace(race) => vec![&race.site, &race.copy],
             Self::Stray(stray) => vec![&stray.site],
             Self::Undefined(undefined) => match &undefined.fate {
                 Fate::Used(site, _) => vec![site],
@@ -234,6 +239,7 @@ impl Cause {
             },
             Self::BarrierDivergence(site, other) | Self::NeverArrives(site, other, _) => vec![site, other],
             Self::BarrierSkipped(site, _) | Self::OutsideMask(site, _) | Self::Halted(site, _) => vec![site],
+            Self::Misuse(site, _) => vec![site],
             Self::StreamRace(_) | Self::Host(_) | Self::Unsupported(..) | Self::Worded(_) => Vec::new(),
         }
     }

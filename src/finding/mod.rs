@@ -6,6 +6,7 @@
 mod cause;
 mod diagnosis;
 mod host;
+mod misuse;
 mod race;
 mod stream;
 mod words;
@@ -17,6 +18,7 @@ pub(crate) use cause::{
 };
 pub(crate) use diagnosis::{Diagnoses, Diagnosis};
 pub(crate) use host::{HostFault, Mistake, Unchecked};
+pub(crate) use misuse::{CopyRace, Misuse};
 pub(crate) use race::{Access, Distance, Hazard, Race, Strength};
 use serde::{Deserialize, Serialize};
 pub(crate) use stream::{Actor, Party, StreamName, StreamRace};

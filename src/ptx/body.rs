@@ -14,8 +14,8 @@ use super::{Body, Instruction, Operand, Register, declarations};
 struct Scope<'a> {
     /// Registers and variables.
     names: FxHashMap<&'a str, Operand>,
-    /// `%r<9>` declares `%r0` to `%r8`, which are numbered as they are first used.
-    families: FxHashMap<&'a str, u64>,
+    /// `%r<9>` declares `%r0` to `%r8`, which are numbered as they are first used. The flag marks predicates.
+    families: FxHashMap<&'a str, (u64, bool)>,
     /// These may be used before they appear, so they are resolved when the scope closes.
     labels: FxHashMap<&'a str, usize>,
     tables: FxHashMap<&'a str, Vec<Operand>>,
@@ -95,26 +95,29 @@ impl<'a> Parser<'a> {
     }
 
     fn registers(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        // Each instruction names its own types, so a register's is not kept.
+        // Each instruction names its own types, so a register's is not kept, except that it is a predicate.
+        let is_predicate = cursor.peek() == Token::Directive("pred");
         while let Token::Directive(_) = cursor.peek() {
             cursor.advance();
         }
         let declare = |cursor: &mut Cursor<'a>| {
             let name = cursor.word()?;
             if cursor.eat('<') {
-                self.scope().families.insert(name, cursor.integer()?);
+                self.scope().families.insert(name, (cursor.integer()?, is_predicate));
                 return cursor.expect('>');
             }
-            let register = self.new_register();
+            let register = self.new_register(is_predicate);
             self.scope().names.insert(name, register);
             Ok(())
         };
         cursor.list(';', declare).map(drop)
     }
 
-    fn new_register(&mut self) -> Operand {
+    fn new_register(&mut self, is_predicate: bool) -> Operand {
+        let register = Register(self.body.registers);
         self.body.registers += 1;
-        Operand::Register(Register(self.body.registers - 1))
+        self.body.predicates.extend(is_predicate.then_some(register));
+        Operand::Register(register)
     }
 
     fn close_scope(&mut self) {
@@ -151,8 +154,10 @@ impl<'a> Parser<'a> {
             if let Some(&index) = scope.variables.get(name) {
                 return Operand::Variable(index);
             }
-            if scope.families.get(family).is_some_and(|&count| number.parse().is_ok_and(|n: u64| n < count)) {
-                let register = self.new_register();
+            if let Some(&(count, is_predicate)) = scope.families.get(family)
+                && number.parse().is_ok_and(|n: u64| n < count)
+            {
+                let register = self.new_register(is_predicate);
                 self.scopes[depth].names.insert(name, register.clone());
                 return register;
             }

@@ -69,6 +69,8 @@ pub(crate) struct Function {
 pub(crate) struct Body {
     /// How many registers it uses.
     pub registers: u32,
+    /// Those of them that are predicates.
+    pub predicates: Vec<Register>,
     pub variables: Vec<Variable>,
     pub instructions: Vec<Instruction>,
 }
@@ -117,6 +119,11 @@ pub(crate) enum Operand {
 }
 
 impl Operand {
+    /// The elements of a vector, or else the operand itself.
+    pub fn parts(&self) -> &[Self] {
+        if let Self::List(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
     /// A literal's bits as a value of `ty`.
     pub fn literal(&self, ty: Type) -> Option<u64> {
         match (self, ty) {

@@ -11,6 +11,9 @@ pub(crate) enum Type {
     Float(u32),
     /// Two halves in 32 bits.
     HalfPair,
+    /// `bfloat16`: the upper half of a single.
+    BFloat,
+    BFloatPair,
 }
 
 impl Type {
@@ -20,6 +23,8 @@ impl Type {
         Some(match (family, width) {
             ("p", "red") => Self::Pred,
             ("f", "16x2") => Self::HalfPair,
+            ("b", "f16") => Self::BFloat,
+            ("b", "f16x2") => Self::BFloatPair,
             ("f", "16" | "32" | "64") => Self::Float(width.parse().ok()?),
             ("b", "8" | "16" | "32" | "64") => Self::Bits(width.parse().ok()?),
             ("u", "8" | "16" | "32" | "64") => Self::Unsigned(width.parse().ok()?),
@@ -31,7 +36,8 @@ impl Type {
     pub fn bits(self) -> u32 {
         match self {
             Self::Pred => 1,
-            Self::HalfPair => 32,
+            Self::BFloat => 16,
+            Self::HalfPair | Self::BFloatPair => 32,
             Self::Bits(bits) | Self::Unsigned(bits) | Self::Signed(bits) | Self::Float(bits) => bits,
         }
     }
@@ -50,7 +56,12 @@ impl Type {
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self, Self::Float(_) | Self::HalfPair)
+        matches!(self, Self::Float(_) | Self::BFloat) || self.is_pair()
+    }
+
+    /// Whether it holds two 16-bit floats.
+    pub fn is_pair(self) -> bool {
+        matches!(self, Self::HalfPair | Self::BFloatPair)
     }
 }
 
@@ -59,6 +70,8 @@ impl std::fmt::Display for Type {
         match self {
             Self::Pred => write!(f, "pred"),
             Self::HalfPair => write!(f, "f16x2"),
+            Self::BFloat => write!(f, "bf16"),
+            Self::BFloatPair => write!(f, "bf16x2"),
             Self::Bits(bits) => write!(f, "b{bits}"),
             Self::Unsigned(bits) => write!(f, "u{bits}"),
             Self::Signed(bits) => write!(f, "s{bits}"),

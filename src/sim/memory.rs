@@ -2,9 +2,13 @@
 
 use std::cell::Cell;
 use std::ops::{DerefMut, Range};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::address::{GlobalZones, Placement};
 use super::bytes::{Bytes, Origin, Storage};
+use super::texture::Texture;
 use super::{Address, Extent};
 
 /// The race analysis keeps offsets in 32 bits. Where addresses have only 32 bits, a `Vec` holds less than that.
@@ -95,6 +99,8 @@ pub struct Memory {
     pub(crate) has_unknowns: bool,
     /// Whether the host may have read such bytes. It may then do anything.
     pub(crate) host_saw_unknowns: Cell<bool>,
+    /// The texture and surface objects, by handle.
+    pub(crate) textures: FxHashMap<u64, Arc<Texture>>,
 }
 
 impl Memory {
@@ -112,6 +118,7 @@ impl Memory {
             freed: 0,
             has_unknowns: false,
             host_saw_unknowns: Cell::new(false),
+            textures: FxHashMap::default(),
         }
     }
 

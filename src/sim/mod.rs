@@ -12,6 +12,7 @@ mod gpu;
 pub(crate) mod kernel;
 pub(crate) mod lanes;
 mod launch;
+mod matrix;
 pub(crate) mod memory;
 mod monitor;
 pub(crate) mod observer;
@@ -19,6 +20,7 @@ mod printf;
 mod program;
 mod sample;
 mod schedule;
+pub(crate) mod texture;
 mod weak;
 
 pub use address::{Address, Extent};

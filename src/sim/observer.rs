@@ -6,7 +6,7 @@ use super::kernel::{Kernel, MemoryOp, Pc, Scope};
 use super::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
 use super::{Extent, Launch, Memory, Program};
 pub(crate) use crate::finding::Usage;
-use crate::finding::{Finding, Halted, Thread};
+use crate::finding::{Finding, Halted, Misuse, Thread};
 
 /// Watches launches. [`Analysis`](crate::analysis::Analysis) is the one implementation.
 #[expect(private_bounds, reason = "the events are the crate's own business")]
@@ -27,6 +27,8 @@ pub(crate) trait Events {
     fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>);
     /// Lanes have read constants or parameters, which cannot race within a launch.
     fn constants_read(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row);
+    /// An asynchronous access that was reported when it started may have gone on until now.
+    fn copy_ended(&mut self, scene: &Scene<'_>, access: &Access<'_>);
     /// One lane's part in the access that follows, if the observer is interested.
     fn value(&mut self, scene: &Scene<'_>, value: &Value);
     fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope);
@@ -198,5 +200,11 @@ pub(crate) enum Trouble {
         mask: LaneMask,
         absent: Witness,
     },
+    /// The access conflicts, at this address, with a copy that nobody has waited for.
+    CopyInFlight {
+        copy: Witness,
+        address: u64,
+    },
+    Misuse(Misuse),
     Halted(Halted),
 }

@@ -96,6 +96,16 @@ fn addresses() {
 }
 
 #[test]
+fn matrices() {
+    check("matrices.cu");
+}
+
+#[test]
+fn asynchronous_copies_and_barriers() {
+    check("copies.cu");
+}
+
+#[test]
 fn barriers_warps_and_hangs() {
     check("control.cu");
 }

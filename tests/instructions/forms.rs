@@ -10,6 +10,8 @@ use std::fmt::Write;
 
 use super::operands::{self, Domain};
 
+/// How each module starts.
+pub const HEADER: &str = ".version 8.5\n.target sm_90\n.address_size 64\n";
 /// Threads in a block.
 pub const BLOCK: usize = 64;
 /// A case is this many 64-bit words: four operands, two results, and the thread's global memory.
@@ -26,8 +28,12 @@ pub struct Form {
 }
 
 pub fn all() -> Vec<Form> {
-    let lines = include_str!("forms.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.flat_map(|line| expand(line, 1)).map(Form::new).collect()
+    listed_in(include_str!("forms.txt")).map(Form::new).collect()
+}
+
+/// Each form of a list, with its choices made.
+pub fn listed_in(list: &str) -> impl Iterator<Item = String> {
+    list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).flat_map(|line| expand(line, 1))
 }
 
 fn expand(line: &str, group: u32) -> Vec<String> {
@@ -89,5 +95,5 @@ impl Form {
 /// A module in which the kernel `form0` runs the first form, and so on.
 pub fn module(forms: &[Form]) -> String {
     let kernels = forms.iter().enumerate().map(|(index, form)| form.kernel(&format!("form{index}")));
-    [".version 8.0\n.target sm_75\n.address_size 64\n".to_owned()].into_iter().chain(kernels).collect()
+    [HEADER.to_owned()].into_iter().chain(kernels).collect()
 }

@@ -16,7 +16,7 @@ enum Kind {
     /// A shift or a position: mostly below 70, and never above this.
     Count(u64),
     Float(Format),
-    HalfPair,
+    Pair(Format),
     /// A single within a turn of zero, where the ISA bounds the sine and cosine.
     Angle,
 }
@@ -28,9 +28,10 @@ pub struct Format {
     pub fraction: u32,
 }
 
-const HALF: Format = Format { exponent: 5, fraction: 10 };
-const SINGLE: Format = Format { exponent: 8, fraction: 23 };
-const DOUBLE: Format = Format { exponent: 11, fraction: 52 };
+pub const HALF: Format = Format { exponent: 5, fraction: 10 };
+pub const BFLOAT: Format = Format { exponent: 8, fraction: 7 };
+pub const SINGLE: Format = Format { exponent: 8, fraction: 23 };
+pub const DOUBLE: Format = Format { exponent: 11, fraction: 52 };
 /// This many of each list of edges are crossed with each other. The rest turn up among the random cases.
 const CROSSED: usize = 14;
 
@@ -45,7 +46,9 @@ impl Domain {
             ("f16", 16, Kind::Float(HALF)),
             ("f32", 32, Kind::Float(SINGLE)),
             ("f64", 64, Kind::Float(DOUBLE)),
-            ("f16x2", 32, Kind::HalfPair),
+            ("f16x2", 32, Kind::Pair(HALF)),
+            ("bf16", 16, Kind::Float(BFLOAT)),
+            ("bf16x2", 32, Kind::Pair(BFLOAT)),
             ("angle", 32, Kind::Angle),
         ];
         let (name, bits, kind) = integers.chain(others).find(|known| known.0 == name).expect("a known type");
@@ -55,8 +58,7 @@ impl Domain {
     /// Of a floating-point value, or of each half of a pair.
     pub fn format(self) -> Option<Format> {
         match self.kind {
-            Kind::Float(format) => Some(format),
-            Kind::HalfPair => Some(HALF),
+            Kind::Float(format) | Kind::Pair(format) => Some(format),
             _ => None,
         }
     }
@@ -74,7 +76,7 @@ impl Domain {
                 [0, 1, 7, 8, 15, 16, 31, 32, 33, 63, 64, 255, 256, !0].map(|count| count & most).into()
             }
             Kind::Float(format) => format.edges(),
-            Kind::HalfPair => HALF.edges().iter().map(|half| half | (half ^ 0x8001) << 16).collect(),
+            Kind::Pair(format) => format.edges().iter().map(|half| half | (half ^ 0x8001) << 16).collect(),
             Kind::Angle => vec![0, top, 1, top + 1, 0x7f80_0000, 0xff80_0000, 0x7fc0_0000, 0x4049_0fdb, 0x3fc9_0fdb],
         }
     }
@@ -87,7 +89,7 @@ impl Domain {
             Kind::Integer => (random.next() >> (random.below(2) * random.below(64))) ^ random.pick(&[0, !0]),
             Kind::Count(_) => random.below(70),
             Kind::Float(format) => format.random(random),
-            Kind::HalfPair => HALF.random(random) | HALF.random(random) << 16,
+            Kind::Pair(format) => format.random(random) | format.random(random) << 16,
             Kind::Angle => ((random.below(1 << 24) as f32 / (1 << 23) as f32 - 1.0) * 6.25).to_bits().into(),
         }
     }
@@ -102,7 +104,7 @@ impl Format {
         1 << (self.exponent + self.fraction)
     }
 
-    fn edges(self) -> Vec<u64> {
+    pub fn edges(self) -> Vec<u64> {
         let (sign, unit) = (self.sign(), 1 << self.fraction);
         let (one, infinity) = (self.bias() * unit, sign - unit);
         let (quiet, signalling) = (infinity + unit / 2 + 5, infinity + 3);
@@ -128,21 +130,21 @@ impl Format {
 }
 
 /// SplitMix64.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn next(&mut self) -> u64 {
+    pub fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ mixed >> 31
     }
 
-    fn below(&mut self, end: u64) -> u64 {
+    pub fn below(&mut self, end: u64) -> u64 {
         self.next() % end
     }
 
-    fn pick(&mut self, values: &[u64]) -> u64 {
+    pub fn pick(&mut self, values: &[u64]) -> u64 {
         values[self.below(values.len() as u64) as usize]
     }
 }

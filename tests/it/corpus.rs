@@ -19,12 +19,12 @@ fn each_in(folder: &str, judge: impl Fn(&Path) -> Result<(), String> + Sync) {
 }
 
 /// How a program's run ended, and what was found in it.
-fn run(program: &Path, flags: &[&str]) -> (Ended, Vec<Finding>) {
+pub fn run(program: &Path, flags: &[&str]) -> (Ended, Vec<Finding>) {
     let report = tempfile::NamedTempFile::new().unwrap();
     let text = fs::read_to_string(program).unwrap();
     let own_flags = text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace);
     let ended =
-        finish(warplings().arg("run").arg(program).args(own_flags).args(flags).arg("--report").arg(report.path()));
+        finish(warplings().arg("run").arg(program).arg("--report").arg(report.path()).args(own_flags).args(flags));
     let report: serde_json::Value = serde_json::from_reader(report).unwrap_or_default();
     let findings: Vec<Finding> = serde_json::from_value(report["findings"].clone()).unwrap_or_default();
     (ended, findings)

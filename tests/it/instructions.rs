@@ -3,9 +3,12 @@
 
 #[path = "../instructions/forms.rs"]
 mod forms;
+#[path = "../instructions/matrices.rs"]
+mod matrices;
 #[path = "../instructions/operands.rs"]
 mod operands;
 
+use std::collections::HashMap;
 use std::io::read_to_string;
 use std::sync::Arc;
 
@@ -21,23 +24,37 @@ const RECORDED: &[u8] = include_bytes!("../instructions/recorded.txt.gz");
 
 #[test]
 fn every_form_gives_what_the_gpu_gave() {
-    let text = read_to_string(GzDecoder::new(RECORDED)).unwrap();
-    assert!(text.starts_with("# format 1,"));
-    let recorded: Vec<_> = text.lines().filter_map(|line| line.split_once('\t')).collect();
-    let forms = forms::all();
-    let same_forms = forms.iter().map(|form| &form.text).eq(recorded.iter().map(|(form, _)| form));
-    assert!(same_forms, "forms.txt has changed: record the results again");
+    each_of(&forms::all(), |form| &form.text, compare);
+}
 
-    let pairs = forms.par_iter().zip(recorded);
-    let faults: Vec<_> = pairs.filter_map(|(form, (_, results))| compare(form, results).err()).collect();
+#[test]
+fn every_matrix_form_gives_what_the_gpu_gave() {
+    let compare = |form: &matrices::Form, recorded: &[u64]| {
+        let digests = matrices::digests(&simulate(&form.module(), &form.cases(), matrices::CASES, 32)?);
+        let wrong: Vec<_> = (0..matrices::CASES).filter(|&case| digests[case] != recorded[case]).collect();
+        if wrong.is_empty() { Ok(()) } else { Err(format!("the cases {wrong:?} differ")) }
+    };
+    each_of(&matrices::all(), |form| &form.text, compare);
+}
+
+/// Compares each form with its recorded results, and fails with all that differ.
+fn each_of<F: Sync>(forms: &[F], text: fn(&F) -> &str, compare: fn(&F, &[u64]) -> Result<(), String>) {
+    let lines = read_to_string(GzDecoder::new(RECORDED)).unwrap();
+    assert!(lines.starts_with("# format 1,"));
+    let recorded: HashMap<_, _> = lines.lines().filter_map(|line| line.split_once('\t')).collect();
+    let fault = |form: &F| {
+        let results = recorded.get(text(form)).expect("there is a new form: record the results again");
+        let results: Vec<_> = results.split(' ').map(|word| u64::from_str_radix(word, 16).unwrap()).collect();
+        compare(form, &results).err().map(|why| format!("{}\n    {why}", text(form)))
+    };
+    let faults: Vec<_> = forms.par_iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{} of {} forms differ:\n{}", faults.len(), forms.len(), faults.join("\n"));
 }
 
-fn compare(form: &Form, recorded: &str) -> Result<(), String> {
-    let recorded: Vec<_> = recorded.split(' ').map(|word| u64::from_str_radix(word, 16).unwrap()).collect();
+fn compare(form: &Form, recorded: &[u64]) -> Result<(), String> {
     let per_case = form.results(&[0; WORDS]).count();
     let before = form.cases(recorded.len() / per_case);
-    let after = simulate(form, &before).map_err(|why| format!("{}\n    {why}", form.text))?;
+    let after = simulate(&forms::module(std::slice::from_ref(form)), &before, before.len() / WORDS / BLOCK, BLOCK)?;
 
     let cases = before.chunks(WORDS).zip(after.chunks(WORDS)).zip(recorded.chunks(per_case));
     let wrong = cases.filter(|((_, after), gpu)| {
@@ -45,22 +62,22 @@ fn compare(form: &Form, recorded: &str) -> Result<(), String> {
     });
     let shown = wrong.take(3).map(|((before, after), gpu)| {
         let ours: Vec<_> = form.results(after).map(|(_, bits)| bits).collect();
-        format!("\n    {:x?} gives {ours:x?}, and on the GPU {gpu:x?}", &before[..FIRST_RESULT])
+        format!("{:x?} gives {ours:x?}, and on the GPU {gpu:x?}", &before[..FIRST_RESULT])
     });
-    match shown.collect::<String>() {
+    match shown.collect::<Vec<_>>().join("\n    ") {
         shown if shown.is_empty() => Ok(()),
-        shown => Err(form.text.clone() + &shown),
+        shown => Err(shown),
     }
 }
 
-fn simulate(form: &Form, cases: &[u64]) -> Result<Vec<u64>, String> {
-    let module = ptx::parse(&forms::module(std::slice::from_ref(form))).map_err(|error| error.to_string())?;
+fn simulate(module: &str, cases: &[u64], blocks: usize, threads: usize) -> Result<Vec<u64>, String> {
+    let module = ptx::parse(module).map_err(|error| error.to_string())?;
     let mut gpu = Gpu::new(Arc::new(Program::new(module)), 0, Limits::default()).unwrap();
     let bytes = size_of_val(cases) as u64;
     let memory = gpu.memory.allocate(bytes, Label::default()).unwrap();
     gpu.memory.write(memory, bytemuck::cast_slice(cases)).unwrap();
 
-    let (grid, block) = (Dim3::linear((cases.len() / WORDS / BLOCK) as u32), Dim3::linear(BLOCK as u32));
+    let (grid, block) = (Dim3::linear(blocks as u32), Dim3::linear(threads as u32));
     let launch = Launch { kernel: "form0", grid, block, shared_bytes: 0, args: &[memory.0.to_le_bytes().into()] };
     let mut analysis = Analysis::new(Recording::default());
     let ending = gpu.launch(&launch, &mut analysis);

@@ -21,6 +21,7 @@ mod rows;
 mod run;
 mod solutions;
 mod stories;
+mod textures;
 mod toolchain;
 mod tuned;
 mod usage;

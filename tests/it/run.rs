@@ -133,20 +133,20 @@ fn a_build_is_kept_until_a_header_or_a_macro_changes() {
 fn what_we_lack_is_named_at_its_line_with_exit_3() {
     let folder = Folder::with(
         r#"#include <cstdio>
-        __global__ void sample(cudaTextureObject_t image, float *out) { *out = tex1Dfetch<float>(image, 0); }
-        __global__ void load(unsigned *out) { asm("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];" : "=r"(*out) : "l"(out)); }
+        __global__ void rank(unsigned *out) { asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(*out)); }
+        __global__ void store(unsigned *out) { asm("stmatrix.sync.aligned.m8n8.x1.b16 [%0], {%1};" :: "l"(out), "r"(0)); }
         int main(int, char **words) {
             cudaGraph_t graph;
             puts("so far");
             if (*words[1] == 'g') cudaGraphCreate(&graph, 0);
-            if (*words[1] == 't') sample<<<1, 1>>>(0, nullptr);
-            if (*words[1] == 'm') load<<<1, 32>>>(nullptr);
+            if (*words[1] == 't') rank<<<1, 1>>>(nullptr);
+            if (*words[1] == 'm') store<<<1, 32>>>(nullptr);
             cudaDeviceSynchronize();
             puts("too far");
         }"#,
     );
-    for (choice, name, line) in [("g", "`cudaGraphCreate`", 7), ("t", "textures", 2), ("m", "tensor cores", 3)] {
-        let ended = folder.run(&["--", choice]);
+    for (choice, name, line) in [("g", "`cudaGraphCreate`", 7), ("t", "clusters", 2), ("m", "of sm_90", 3)] {
+        let ended = folder.run(&["-arch=sm_90", "--", choice]);
         assert_has(&ended.stderr, &[name, "no verdict"]);
         assert_eq!((ended.code, ended.stdout.as_str()), (3, "so far\n"));
         assert_eq!(folder.findings(), [format!("unsupported {line}")]);

@@ -41,6 +41,9 @@
 //! | An atomic read of data that a flag announced with no release | an error | `Purpose::behind_flag` |
 //! | A read through the read-only cache, outside a library, of bytes that the launch writes | an error, in any order | [`Class::hazard`] |
 //!
+//! An asynchronous copy makes its accesses twice: when it starts, and when it is waited for. In between, any access
+//! that conflicts with it is a race, even one of its own thread. `sim/exec/copies` keeps track of that.
+//!
 //! # An example
 //!
 //! ```text

@@ -2,6 +2,7 @@
 
 mod control;
 mod host;
+mod misuse;
 mod race;
 mod stray;
 mod stream;
@@ -28,12 +29,14 @@ impl Diagnosis {
             Cause::Race(race) => race::words(race),
             Cause::StreamRace(race) => stream::words(race),
             Cause::Host(fault) => host::words(fault),
+            Cause::CopyRace(race) => misuse::copy_race(race),
             Cause::Stray(stray) => stray::words(stray),
             Cause::Undefined(undefined) => undefined::words(undefined),
             Cause::BarrierDivergence(site, other) => control::barrier_divergence(site, other),
             Cause::BarrierSkipped(site, exited) => control::barrier_skipped(site, *exited),
             Cause::OutsideMask(site, mask) => control::outside_mask(site, *mask),
             Cause::NeverArrives(site, absent, mask) => control::never_arrives(site, absent, *mask),
+            Cause::Misuse(site, how) => misuse::words(site, *how),
             Cause::Halted(site, why) => control::halted(site, why),
             Cause::Unsupported(what, place) => Words::new(format!("the simulator does not support {what}"))
                 .at(place, "it is used here")

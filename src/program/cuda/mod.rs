@@ -26,7 +26,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use calls::{Allocation, Event, Kernel, Registered, Settings, StreamSettings, Variable};
+use calls::{Allocation, Event, Kernel, Registered, Settings, StreamSettings, Textures, Variable};
 use code::{Answer, Code, Failure};
 use diagnose::Launched;
 pub(super) use host::{Call, DEVICE_ADDRESSES, GRANULE, Holder, Host, Protection, SharedBytes, Stack, Symbols, WORDS};
@@ -82,6 +82,7 @@ pub(super) struct Context {
     registered: BTreeMap<u64, Registered>,
     /// Where each allocation that is gone was freed.
     freed: FxHashMap<u64, Stack>,
+    textures: Textures,
     watch: Watch,
 
     // Streams.
@@ -129,6 +130,7 @@ impl Context {
             allocations: BTreeMap::new(),
             registered: BTreeMap::new(),
             freed: FxHashMap::default(),
+            textures: Textures::default(),
             watch: Watch::default(),
             streams: FxHashMap::default(),
             events: FxHashMap::default(),

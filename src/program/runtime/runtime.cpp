@@ -239,6 +239,19 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int byte, cudaExtent e, cudaStr
     return forward(__func__, here(), &to, byte, &e, stream);
 }
 
+cudaError_t cudaMalloc3DArray(cudaArray_t* out, const cudaChannelFormatDesc* channels, cudaExtent e, unsigned flags) {
+    return forward(__func__, here(), out, channels, &e, flags);
+}
+
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* out, const cudaChannelFormatDesc* channels, cudaExtent e,
+                                     unsigned levels, unsigned flags) {
+    return forward(__func__, here(), out, channels, &e, levels, flags);
+}
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+    return {x, y, z, w, kind};
+}
+
 // The layout of this struct changes between versions of CUDA, and the numbers of the attributes do not.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* out, int device) {
     cudaDeviceProp p = {};

@@ -103,7 +103,7 @@ fn outcomes(it: &mut Lowering<'_>, ty: Type, with_opposite: bool) -> Option<Vec<
     let (test, flushes, combination) = (Test::read(it)?, it.flag("ftz"), combination(it)?);
     let src = [it.source(it.operand(1)?, ty)?, it.source(it.operand(2)?, ty)?];
     let mut outcomes = vec![it.temporary(test.on(ty, flushes, 0), Type::Pred, &src)];
-    if ty == Type::HalfPair {
+    if ty.is_pair() {
         outcomes.push(it.temporary(test.on(ty, flushes, 16), Type::Pred, &src));
     } else if with_opposite {
         outcomes.push(it.temporary(bits::not(Type::Pred), Type::Pred, &outcomes[..1]));
@@ -137,7 +137,7 @@ fn set(it: &mut Lowering<'_>, result: Type) -> Option<()> {
     let ty = it.ty()?;
     let truth = match Format::of(result) {
         Some(format) => format.one(),
-        None if ty == Type::HalfPair => 0xffff,
+        None if ty.is_pair() => 0xffff,
         None => result.mask(),
     };
     let outcomes = outcomes(it, ty, false)?;

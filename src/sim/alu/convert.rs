@@ -6,9 +6,12 @@ use super::{Compute, Flow, Int, Lowering};
 use crate::ptx::Type;
 
 pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
-    let (to, from) = (it.ty()?, it.ty()?);
-    if to == Type::HalfPair || from == Type::HalfPair {
-        return None;
+    if it.flag("tf32") {
+        return to_tf32(it);
+    }
+    let (to, from) = (it.ty()?, it.ty().filter(|from| !from.is_pair())?);
+    if to.is_pair() || it.opcode().contains(".satfinite") {
+        return narrow(it, to, from);
     }
     let whole = it.one_of(&["rni", "rzi", "rmi", "rpi"]).map(float::rounding);
     let compute = match (to.is_float(), Format::of(from)) {
@@ -23,6 +26,37 @@ pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
     };
     // A signed result fills a wider register with its sign.
     it.compute(compute, if to.is_signed() { Type::Signed(64) } else { to }, &[from])
+}
+
+/// From singles to 16-bit floats: one, or a pair with the first source in its upper half.
+fn narrow(it: &mut Lowering<'_>, to: Type, from: Type) -> Option<()> {
+    let (mode, finite) = (Mode::read(it, to)?, it.flag("satfinite"));
+    let (format, source) = (mode.format, Format::of(from)?);
+    let one = move |bits| {
+        let result = format.convert(source, bits, mode.rounding);
+        mode.finish(result.map(|bits| if finite { largest_finite(format, bits) } else { bits }), &[])
+    };
+    let compute = Compute::scalar(move |[a, b, ..]| if to.is_pair() { one(a) << 16 | one(b) } else { one(a) });
+    it.compute(compute, to, &[from; 2][..1 + usize::from(to.is_pair())])
+}
+
+/// The same value, with an infinity replaced by the largest number of its sign.
+fn largest_finite(format: Format, bits: u64) -> u64 {
+    bits - u64::from(format.magnitude(bits) >= format.infinity())
+}
+
+fn to_tf32(it: &mut Lowering<'_>) -> Option<()> {
+    const DROPPED: u32 = Format::SINGLE.fraction_bits - Format::TF32.fraction_bits;
+    let (ty, ties_away, finite) = (it.ty()?, it.flag("rna"), it.flag("satfinite"));
+    let mode = Mode { format: Format::TF32, ..Mode::read(it, ty)? };
+    let compute = Compute::scalar(move |[a, ..]| {
+        let bits = match (ties_away, Format::SINGLE.magnitude(a) < Format::SINGLE.infinity()) {
+            (true, is_number) => ((a & ty.mask()) + (u64::from(is_number) << (DROPPED - 1))) >> DROPPED,
+            (false, _) => mode.finish(Format::TF32.convert(Format::SINGLE, a, mode.rounding), &[]),
+        };
+        (if finite { largest_finite(Format::TF32, bits) } else { bits }) << DROPPED
+    });
+    it.compute(compute, ty, &[ty])
 }
 
 fn between_integers(to: Int, from: Int, saturates: bool) -> Compute {
@@ -67,8 +101,11 @@ fn from_integer(mode: Mode, ty: Type) -> Compute {
 
 fn between_floats(mode: Mode, from: Format, whole: Option<Rounding>) -> Compute {
     let to = mode.format;
-    if to == from && to != Format::HALF && whole.is_none() && !mode.flushes && !mode.saturates {
+    if to == from && mode.ty.bits() > 16 && whole.is_none() && !mode.flushes && !mode.saturates {
         return super::copy();
+    }
+    if from == Format::BFLOAT && to == Format::SINGLE && !mode.flushes {
+        return Compute::vector(|a, _, _| (a & 0xffff) << 16);
     }
     // `.ftz` touches single precision only, on whichever side that is. On the way to a half, GPUs ignore it.
     let flushes_input = mode.flushes && from == Format::SINGLE && to != Format::HALF;

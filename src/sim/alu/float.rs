@@ -18,12 +18,15 @@ pub(super) struct Mode {
     pub rounding: Rounding,
     pub flushes: bool,
     pub saturates: bool,
+    /// `.relu`: a negative result becomes 0.
+    pub rectifies: bool,
 }
 
 impl Mode {
     pub fn read(it: &mut Lowering<'_>, ty: Type) -> Option<Self> {
         let rounding = rounding(it.one_of(&["rn", "rz", "rm", "rp"]).unwrap_or("rn"));
-        Some(Self { ty, format: Format::of(ty)?, rounding, flushes: it.flag("ftz"), saturates: it.flag("sat") })
+        let [flushes, saturates, rectifies] = ["ftz", "sat", "relu"].map(|name| it.flag(name));
+        Some(Self { ty, format: Format::of(ty)?, rounding, flushes, saturates, rectifies })
     }
 
     /// A result as the instruction delivers it, where `None` is not a number.
@@ -33,7 +36,7 @@ impl Mode {
             None if self.saturates => 0,
             None if format == Format::DOUBLE => double_nan(inputs),
             None => format.sign() - 1,
-            Some(bits) if self.saturates && format.is_negative(bits) => 0,
+            Some(bits) if (self.saturates || self.rectifies) && format.is_negative(bits) => 0,
             Some(bits) if self.saturates => format.flushed(bits, self.flushes).min(format.one()),
             Some(bits) => format.flushed(bits, self.flushes),
         }
@@ -46,12 +49,12 @@ impl Mode {
             self.finish(function(inputs), &[inputs[1], inputs[2], inputs[0]])
         };
         Compute::scalar(move |[a, b, c, _]| {
-            once([a, b, c]) | if self.ty == Type::HalfPair { once([a >> 16, b >> 16, c >> 16]) << 16 } else { 0 }
+            once([a, b, c]) | if self.ty.is_pair() { once([a >> 16, b >> 16, c >> 16]) << 16 } else { 0 }
         })
     }
 }
 
-pub(super) fn rounding(name: &str) -> Rounding {
+pub(in crate::sim) fn rounding(name: &str) -> Rounding {
     match name.trim_end_matches('i') {
         "rz" => Rounding::Zero,
         "rm" => Rounding::Down,
@@ -73,6 +76,10 @@ pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
         "fma" | "mad" => 3,
         _ => 2,
     };
+    if matches!(name, "min" | "max") && (mode.format != Format::SINGLE || it.opcode().split('.').count() > 2) {
+        let compute = extreme(it, mode);
+        return it.compute(compute, ty, &[ty; 2]);
+    }
     let plain = mode.rounding == Rounding::Nearest && !mode.flushes && !mode.saturates;
     let quick = match mode.format {
         Format::SINGLE if plain => single(name),
@@ -101,6 +108,11 @@ fn single(name: &str) -> Option<Compute> {
         "max" => vector(|a, b, _| if b.is_nan() || a > b || a == b && a.is_sign_positive() { a } else { b }),
         _ => return None,
     })
+}
+
+pub(in crate::sim) fn double_fma(inputs: [u64; 3], rounding: Rounding) -> u64 {
+    let [a, b, c] = inputs;
+    Format::DOUBLE.multiply_add(a, b, c, rounding).unwrap_or_else(|| double_nan(&[b, c, a]))
 }
 
 fn double(name: &str) -> Option<Compute> {
@@ -137,16 +149,23 @@ fn general(name: &str, mode: Mode) -> Option<Compute> {
         "abs" => mode.apply(move |[a, ..]| number(format.magnitude(a))),
         "neg" => mode.apply(move |[a, ..]| number(a ^ format.sign())),
         "copysign" => mode.apply(move |[a, b, _]| Some(a & format.sign() | format.magnitude(b))),
-        "min" | "max" => {
-            let smaller = name == "min";
-            // Sorts -0 below +0.
-            let rank = move |bits: u64| format.magnitude(bits) as i64 ^ -i64::from(format.is_negative(bits));
-            mode.apply(move |[a, b, _]| match (number(a), number(b)) {
-                (Some(a), Some(b)) => Some(if (rank(a) < rank(b)) == smaller { a } else { b }),
-                (a, b) => a.or(b),
-            })
-        }
         _ => return None,
+    })
+}
+
+/// `min` or `max`, which passes over a NaN unless it has `.NaN`.
+fn extreme(it: &mut Lowering<'_>, mode: Mode) -> Compute {
+    let (format, smaller, keeps_nan) = (mode.format, it.name() == "min", it.flag("NaN"));
+    let multiplies_signs = it.flag("xorsign") && it.flag("abs");
+    // Sorts -0 below +0.
+    let rank = move |bits: u64| format.magnitude(bits) as i64 ^ -i64::from(format.is_negative(bits));
+    mode.apply(move |[a, b, _]| {
+        let signed = |bits| if multiplies_signs { format.magnitude(bits) } else { bits };
+        let chosen = match [a, b].map(|bits| (!format.is_nan(bits)).then(|| signed(bits))) {
+            [Some(a), Some(b)] => Some(if (rank(a) < rank(b)) == smaller { a } else { b }),
+            [a, b] => a.or(b).filter(|_| !keeps_nan),
+        };
+        chosen.map(|bits| if multiplies_signs { bits | (a ^ b) & format.sign() } else { bits })
     })
 }
 
@@ -164,8 +183,9 @@ pub(in crate::sim) fn atomic_add(ty: Type, a: u64, b: u64, in_global: bool) -> u
             if sum.is_nan() { passed_on.unwrap_or(double_nan(&[a, b])) } else { sum.to_bits() }
         }
         _ => {
+            let format = Format::of(ty).unwrap_or(Format::HALF);
             let half = |shift: u32| {
-                Format::HALF.add(a >> shift & 0xffff, b >> shift & 0xffff, Rounding::Nearest).unwrap_or(0x7fff) << shift
+                format.add(a >> shift & 0xffff, b >> shift & 0xffff, Rounding::Nearest).unwrap_or(0x7fff) << shift
             };
             (half(0) | half(16)) & ty.mask()
         }

@@ -14,8 +14,9 @@ mod soft;
 
 pub(super) use bits::{copy, not};
 pub(super) use compare::equal;
-pub(super) use float::atomic_add;
+pub(super) use float::{atomic_add, double_fma, rounding};
 pub(super) use integer::{Int, add};
+pub(super) use soft::{Format, Rounding};
 
 use super::decode::Lowering;
 use super::kernel::{Slot, Slots};
@@ -84,7 +85,7 @@ impl Compute {
     }
 
     /// For a branch-free `function`, which is applied to inactive lanes too.
-    fn vector(function: impl Fn(u64, u64, u64) -> u64 + Send + Sync + 'static) -> Self {
+    pub(super) fn vector(function: impl Fn(u64, u64, u64) -> u64 + Send + Sync + 'static) -> Self {
         Self::new(Box::new(move |registers, constants, src, dst, lanes| {
             all_lanes(&function, registers, constants, src, dst, lanes);
         }))

@@ -6,7 +6,7 @@
 use crate::ptx::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rounding {
+pub(in crate::sim) enum Rounding {
     Nearest,
     Zero,
     Down,
@@ -14,7 +14,7 @@ pub(super) enum Rounding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Format {
+pub(in crate::sim) struct Format {
     exponent_bits: u32,
     pub fraction_bits: u32,
     /// Whether a result is rounded as if the exponent had no floor, and then made zero if it is below the normals.
@@ -23,7 +23,7 @@ pub(super) struct Format {
 
 /// `significand` times 2 to the power `exponent`.
 #[derive(Clone, Copy)]
-pub(super) struct Exact {
+pub(in crate::sim) struct Exact {
     pub negative: bool,
     pub significand: u128,
     pub exponent: i32,
@@ -57,6 +57,9 @@ impl Exact {
 
 impl Format {
     pub const HALF: Self = Self { exponent_bits: 5, fraction_bits: 10, flushes: false };
+    pub const BFLOAT: Self = Self { exponent_bits: 8, fraction_bits: 7, flushes: false };
+    /// The upper 19 bits of a single.
+    pub const TF32: Self = Self { exponent_bits: 8, fraction_bits: 10, flushes: false };
     pub const SINGLE: Self = Self { exponent_bits: 8, fraction_bits: 23, flushes: false };
     pub const DOUBLE: Self = Self { exponent_bits: 11, fraction_bits: 52, flushes: false };
 
@@ -64,6 +67,7 @@ impl Format {
     pub fn of(ty: Type) -> Option<Self> {
         match ty {
             Type::Float(16) | Type::HalfPair => Some(Self::HALF),
+            Type::BFloat | Type::BFloatPair => Some(Self::BFLOAT),
             Type::Float(32) => Some(Self::SINGLE),
             Type::Float(_) => Some(Self::DOUBLE),
             _ => None,
@@ -120,7 +124,7 @@ impl Format {
     }
 
     /// Of a finite value.
-    fn exact(self, bits: u64) -> Exact {
+    pub fn exact(self, bits: u64) -> Exact {
         let field = (self.magnitude(bits) >> self.fraction_bits) as i32;
         let significand = bits & ((1 << self.fraction_bits) - 1) | u64::from(field != 0) << self.fraction_bits;
         let exponent = field.max(1) - self.bias() - self.fraction_bits as i32;

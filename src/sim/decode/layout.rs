@@ -129,7 +129,14 @@ fn emit(ops: Vec<Op>, graph: &Graph, pieces: &[Piece], edge: impl Fn(usize, usiz
         if let Some(next) = next.filter(|next| pieces.get(index + 1) != Some(next)) {
             jumps.push((arranged.len(), next));
             let (none, action) = (Slots::new(&[]), Action::Branch { target: 0, polls: false });
-            arranged.push(Op { guard: None, dst: none, src: none, action, at: last_lines[block], cost: Cost::Free });
+            arranged.push(Op {
+                guard: None,
+                dst: none.clone(),
+                src: none,
+                action,
+                at: last_lines[block],
+                cost: Cost::Free,
+            });
         }
     }
     for (pc, piece) in jumps {

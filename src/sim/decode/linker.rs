@@ -11,14 +11,16 @@ use crate::sim::kernel::{Action, Constant, Kernel, Op, Pc, Routine, SharedArray,
 use crate::sim::program::{Symbol, source_name};
 use crate::sim::{MAX_SHARED_BYTES, Program};
 
+const RESERVED_BYTES: u32 = 1024;
+
 pub(super) struct Linker<'a> {
     pub program: &'a Program,
     pub kernel: Kernel,
     /// Each function met so far, by its index in the module, with the first line that calls it.
     wanted: Vec<(usize, Option<SourceLine>)>,
     constants: FxHashMap<Constant, Slot>,
-    /// The declaration of each of the kernel's shared arrays.
-    shared: Vec<&'a Variable>,
+    /// The declaration of each of the kernel's shared arrays. The reserved one has none.
+    shared: Vec<Option<&'a Variable>>,
 }
 
 impl<'a> Linker<'a> {
@@ -37,7 +39,7 @@ impl<'a> Linker<'a> {
             registers::allocate(&mut ops, &mut routine);
             self.append(ops, routine);
         }
-        self.place_dynamic_shared();
+        self.place_shared();
         flow::mark_kernel(&mut self.kernel);
         survey::mark(&mut self.kernel);
         Ok(self.kernel)
@@ -95,7 +97,7 @@ impl<'a> Linker<'a> {
     /// A shared array's address in the shared window. All `extern` arrays are one.
     pub fn shared_address(&mut self, variable: &'a Variable) -> Option<u64> {
         let same = |known: &&Variable| std::ptr::eq(*known, variable) || known.external && variable.external;
-        if let Some(index) = self.shared.iter().position(same) {
+        if let Some(index) = self.shared.iter().position(|known| known.as_ref().is_some_and(same)) {
             return Some(address::shared_array(index));
         }
         let offset = self.kernel.static_shared_bytes.next_multiple_of(variable.align);
@@ -104,15 +106,34 @@ impl<'a> Linker<'a> {
         if let Some(bytes) = bytes {
             self.kernel.static_shared_bytes = offset + bytes;
         }
-        self.kernel.shared_arrays.push(SharedArray { name: source_name(&variable.name), offset, bytes });
+        self.add_shared(SharedArray { name: source_name(&variable.name), offset, bytes }, Some(variable))
+    }
+
+    /// The address of the shared memory that CUDA reserves for cooperative groups, beside what a block declares.
+    pub fn reserved_shared_address(&mut self) -> Option<u64> {
+        if let Some(index) = self.shared.iter().position(Option::is_none) {
+            return Some(address::shared_array(index));
+        }
+        self.kernel.reserved_shared_bytes = RESERVED_BYTES;
+        self.add_shared(SharedArray { name: "reserved".to_owned(), offset: 0, bytes: Some(RESERVED_BYTES) }, None)
+    }
+
+    fn add_shared(&mut self, array: SharedArray, variable: Option<&'a Variable>) -> Option<u64> {
+        self.kernel.shared_arrays.push(array);
         self.shared.push(variable);
         (self.shared.len() <= MAX_SHARED_ARRAYS).then(|| address::shared_array(self.shared.len() - 1))
     }
 
-    fn place_dynamic_shared(&mut self) {
+    /// The reserved memory comes first, and the dynamic array last.
+    fn place_shared(&mut self) {
         if let Some(array) = self.kernel.shared_arrays.iter_mut().find(|array| array.bytes.is_none()) {
             array.offset = self.kernel.static_shared_bytes.next_multiple_of(16);
             self.kernel.static_shared_bytes = array.offset;
+        }
+        for (array, _) in
+            self.kernel.shared_arrays.iter_mut().zip(&self.shared).filter(|(_, declared)| declared.is_some())
+        {
+            array.offset += self.kernel.reserved_shared_bytes;
         }
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxBuildHasher;
 
 use super::linker::{Linker, place};
-use super::{Unsupported, control, memory, subscripts, warp};
+use super::{Unsupported, asynchronous, control, matrix, memory, newer, subscripts, texture, warp, wmma};
 use crate::ptx::{Function, Instruction, Operand, SourceLine, Space, Type};
 use crate::sim::address::Area;
 use crate::sim::alu::{self, Algebra, Compute};
@@ -116,9 +116,19 @@ impl<'a> Lowering<'a> {
         match self.name() {
             "ld" | "ldu" | "st" | "atom" | "red" | "cvta" | "isspacep" | "membar" | "fence" => memory::lower(self),
             "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" => control::lower(self),
-            "bar" | "barrier" | "shfl" | "vote" | "match" | "activemask" => warp::lower(self),
+            "bar" | "barrier" | "shfl" | "vote" | "match" | "redux" | "activemask" => warp::lower(self),
+            "mma" | "ldmatrix" | "movmatrix" => matrix::lower(self),
             "subscripts" => subscripts::lower(self),
-            "prefetch" | "prefetchu" | "nanosleep" | "pmevent" => {
+            "wmma" => wmma::lower(self),
+            "cp" | "mbarrier" => asynchronous::lower(self),
+            "tex" | "tld4" | "txq" | "suld" | "sust" | "sured" | "suq" => texture::lower(self),
+            "createpolicy" => {
+                self.modifiers.clear();
+                let policy = self.target(self.operand(0)?)?;
+                self.assign(alu::copy(), Type::Bits(64), policy, &[Slot::ZERO]);
+                Some(())
+            }
+            "prefetch" | "prefetchu" | "applypriority" | "discard" | "nanosleep" | "pmevent" => {
                 self.modifiers.clear();
                 self.emit(Action::Nothing, &[], &[]);
                 Some(())
@@ -129,14 +139,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn describe(&self) -> String {
-        let feature = match self.name() {
-            "tex" | "tld4" | "txq" | "istypep" => "textures",
-            "suld" | "sust" | "sured" | "suq" => "surfaces",
-            "wmma" | "mma" | "wgmma" | "ldmatrix" | "stmatrix" | "movmatrix" => "tensor cores",
-            "alloca" | "stacksave" | "stackrestore" => "`alloca`",
-            _ => return format!("the instruction `{}`", self.opcode),
-        };
-        format!("{feature} (`{}`)", self.opcode)
+        if let Some(feature) = newer::feature(self.opcode) {
+            return feature;
+        }
+        match self.name() {
+            "alloca" | "stacksave" | "stackrestore" => format!("`alloca` (`{}`)", self.opcode),
+            "tex" | "tld4" => {
+                format!("this form of `{}`, such as one with an offset or for a sparse texture", self.opcode)
+            }
+            _ => format!("the instruction `{}`", self.opcode),
+        }
     }
 
     /// The opcode with its modifiers.
@@ -162,6 +174,13 @@ impl<'a> Lowering<'a> {
 
     pub fn flag(&mut self, name: &'static str) -> bool {
         self.one_of(&[name]).is_some()
+    }
+
+    /// Takes `.L2::cache_hint`, and with it the last operand, which says how to cache the data.
+    pub(super) fn drop_cache_policy(&mut self) {
+        if self.flag("L2::cache_hint") {
+            self.operands = self.operands.split_last().map_or(&[], |(_, rest)| rest);
+        }
     }
 
     /// Takes the next type among the modifiers.
@@ -190,6 +209,24 @@ impl<'a> Lowering<'a> {
     pub(super) fn emit(&mut self, action: Action, dst: &[Slot], src: &[Slot]) {
         let cost = std::mem::replace(&mut self.cost, Cost::Free);
         self.ops.push(Op { guard: self.guard, dst: Slots::new(dst), src: Slots::new(src), action, at: self.at, cost });
+    }
+
+    /// Adds an operation for only those lanes of the instruction that pass another guard too.
+    pub(super) fn emit_if(&mut self, mut guard: Guard, action: Action, dst: &[Slot], src: &[Slot]) {
+        let own = self.guard;
+        if own.is_some() {
+            let slot = self.temporary(alu::copy(), Type::Pred, &[Slot::ZERO]);
+            self.assign(
+                if guard.negated { alu::not(Type::Pred) } else { alu::copy() },
+                Type::Pred,
+                slot,
+                &[guard.slot],
+            );
+            guard = Guard { slot, negated: false };
+        }
+        self.guard = Some(guard);
+        self.emit(action, dst, src);
+        self.guard = own;
     }
 
     /// Adds a step towards the instruction's result. It is unguarded, so that its register counts as written.

@@ -70,8 +70,9 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
     let is_hint = |name: &str| {
         matches!(name, "weak" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt" | "noftz")
             || name.starts_with("L1::")
-            || name.starts_with("L2::") && name != "L2::cache_hint"
+            || name.starts_with("L2::")
     };
+    it.drop_cache_policy();
     while it.modifier(|name| is_hint(name).then_some(())).is_some() {}
     let order = it.one_of(&["relaxed", "acquire", "release", "acq_rel"]);
     let system_wide = it.flag("sys");
@@ -81,7 +82,7 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
         None if it.flag("volatile") => Strength::Volatile,
         None => Strength::Plain,
     };
-    let components = it.one_of(&["v2", "v4"]).map_or(1, |name| if name == "v2" { 2 } else { 4 });
+    let components = components(it);
     let has_result = matches!(it.name(), "ld" | "ldu" | "atom");
     let Operand::Address(pointer) = it.operand(usize::from(has_result))? else { return None };
     let (base, offset) = match &**pointer {
@@ -98,6 +99,7 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
         system_wide,
         acquires: matches!(order, Some("acquire" | "acq_rel")),
         releases: matches!(order, Some("release" | "acq_rel")),
+        asynchronous: false,
         observed: false,
         cached,
         purpose: Purpose::default(),
@@ -126,12 +128,12 @@ fn access(it: &mut Lowering<'_>) -> Option<()> {
     Some(())
 }
 
+pub(super) fn components(it: &mut Lowering<'_>) -> u32 {
+    it.one_of(&["v2", "v4"]).map_or(1, |name| if name == "v2" { 2 } else { 4 })
+}
+
 fn each_component(operand: &Operand, components: u32) -> Option<&[Operand]> {
-    let operands = match operand {
-        Operand::List(operands) => operands,
-        single => std::slice::from_ref(single),
-    };
-    (operands.len() == components as usize).then_some(operands)
+    Some(operand.parts()).filter(|parts| parts.len() == components as usize)
 }
 
 /// A load of a kernel's parameter at a fixed offset is a constant of the launch.
@@ -144,7 +146,7 @@ fn kernel_params(it: &mut Lowering<'_>, op: &MemoryOp, base: &Operand) -> Option
     Some((0..op.components as usize).map(param).collect())
 }
 
-fn update(name: &str) -> Option<Update> {
+pub(super) fn update(name: &str) -> Option<Update> {
     Some(match name {
         "add" => Update::Add,
         "min" => Update::Min,

@@ -3,17 +3,22 @@
 //! Each function is lowered to operations on virtual registers, laid out so that lanes reconverge, and given as few
 //! real registers as it needs. Its data flow shows what each of its accesses is for.
 
+mod asynchronous;
 mod control;
 mod flow;
 mod layout;
 mod linker;
 mod lowering;
+mod matrix;
 mod memory;
+mod newer;
 mod operands;
 mod registers;
 mod subscripts;
 mod survey;
+mod texture;
 mod warp;
+mod wmma;
 
 pub(super) use lowering::Lowering;
 pub(crate) use operands::MULTIPROCESSORS;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Lowering;
+use super::{Lowering, newer};
 use crate::ptx::{Operand, Space, Type, Variable};
 use crate::sim::address::{Area, KERNEL_PARAMS};
 use crate::sim::alu;
@@ -43,6 +43,34 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Each source of a vector operand, or a single one.
+    pub(super) fn vector(&mut self, index: usize, ty: Type) -> Option<Vec<Slot>> {
+        self.operand(index)?.parts().iter().map(|part| self.source(part, ty)).collect()
+    }
+
+    /// Each register of the first operand.
+    pub(super) fn targets(&mut self) -> Option<Vec<Slot>> {
+        self.operand(0)?.parts().iter().map(|part| self.target(part)).collect()
+    }
+
+    /// The address in a pair of square brackets, with its offset added.
+    pub(super) fn address(&mut self, index: usize) -> Option<Slot> {
+        let Operand::Address(pointer) = self.operand(index)? else { return None };
+        self.source(pointer, Type::Unsigned(64))
+    }
+
+    pub(super) fn is_predicate(&self, operand: &Operand) -> bool {
+        match operand {
+            Operand::Register(register) => self.function.body.predicates.contains(register),
+            other => matches!(other, Operand::Not(_)),
+        }
+    }
+
+    /// Each lane's index in its warp.
+    pub(super) fn lane(&mut self) -> Slot {
+        self.prepare(Action::Special(Special::OfLane(|lane| lane)), &[])
+    }
+
     /// Where one of the kernel's own parameters lies.
     pub(super) fn kernel_param(&self, name: &str) -> Option<Range<usize>> {
         let index = self.function.params.iter().position(|param| param.name == name)?;
@@ -77,7 +105,7 @@ impl<'a> Lowering<'a> {
             None => self.special(name),
         };
         if slot.is_none() {
-            self.lacking = Some(format!("`{name}`"));
+            self.lacking = Some(newer::feature(name).unwrap_or_else(|| format!("`{name}`")));
         }
         slot
     }
@@ -96,6 +124,7 @@ impl<'a> Lowering<'a> {
             "%envreg2" => Constant::Workspace { shift: 0 },
             "%nwarpid" => Constant::Bits(64),
             "%nsmid" => Constant::Bits(MULTIPROCESSORS.into()),
+            "%reserved_smem_offset_1" => Constant::Bits(self.linker.reserved_shared_address()?),
             "%gridid" => Constant::Bits(1),
             _ if name.starts_with("%envreg") => Constant::Bits(0),
             _ => return Some(self.prepare(Action::Special(varying(name, axis)?), &[])),

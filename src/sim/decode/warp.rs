@@ -1,4 +1,4 @@
-//! Decodes the instructions at which threads meet: barriers, shuffles, votes and matches.
+//! Decodes the instructions at which threads meet: barriers, shuffles, votes, matches and reductions.
 
 use super::Lowering;
 use crate::ptx::{Operand, Type};
@@ -35,6 +35,10 @@ pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
             it.ty()?;
             let vote = if it.flag("ballot") { Collective::Ballot } else { Collective::Vote(tally(it)?) };
             (vote, vec![Type::Pred, B32])
+        }
+        "redux" => {
+            let ty = it.ty().filter(|ty| !ty.is_float())?;
+            (Collective::Reduce(it.modifier(super::memory::update)?, ty), vec![ty, B32])
         }
         _ => {
             let ty = it.ty()?;

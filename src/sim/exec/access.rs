@@ -7,7 +7,6 @@ use super::window::Window;
 use crate::ptx::Space;
 use crate::sim::Halt;
 use crate::sim::address::SHARED;
-use crate::sim::bytes::Poison;
 use crate::sim::kernel::{Effect, MemoryOp, Op, Pc};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
 use crate::sim::observer::{Access, Changed, Region, Trouble, Usage, Value};
@@ -70,13 +69,7 @@ impl Turn<'_, '_> {
             pending -= lanes;
             continued = true;
         }
-        if dropped.any() {
-            let frame = &mut self.warp.frames[strand.frame];
-            for &slot in op.dst.iter() {
-                frame.write(slot, &Row::default(), dropped);
-                dropped.into_iter().for_each(|lane| frame.poisons.set(slot, lane, Poison::REPORTED));
-            }
-        }
+        self.spoil(&Strand { lanes: dropped, ..*strand }, op);
         Ok(())
     }
 
@@ -112,12 +105,13 @@ impl Turn<'_, '_> {
         }
         let base = window.base();
         let (subwarp, stale) = (self.subwarp(strand), stale.lanes());
-        self.machine.tell(|observer, scene| {
-            observer.access(
-                scene,
-                &Access { subwarp, op: memory, region, addresses, base, order, changed, stale, continued },
-            );
-        });
+        let mut access = Access { subwarp, op: memory, region, addresses, base, order, changed, stale, continued };
+        if memory.asynchronous || self.block.copies.any_in_flight() && !memory.purpose.speculative {
+            access.subwarp.lanes = self.check_copies(strand, transfer.op, &access);
+        }
+        if access.subwarp.lanes.any() {
+            self.machine.tell(|observer, scene| observer.access(scene, &access));
+        }
     }
 
     /// Tells the observer that these lanes use the value of the speculative load at `load`.
@@ -130,7 +124,7 @@ impl Turn<'_, '_> {
             let Some(window) = self.window(strand, addresses[first], memory.space, false) else { return };
             let lanes = pending & locate(addresses, &window, memory.bytes().into(), &mut positions).0;
             pending -= lanes | LaneMask::only(first);
-            let access = Access {
+            let mut access = Access {
                 subwarp: self.subwarp(&Strand { lanes, pc: load, ..*strand }),
                 op: memory,
                 region: window.region,
@@ -141,7 +135,10 @@ impl Turn<'_, '_> {
                 stale: LaneMask::NONE,
                 continued: false,
             };
-            if lanes.any() {
+            if self.block.copies.any_in_flight() {
+                access.subwarp.lanes = self.check_copies(&Strand { lanes, ..*strand }, op, &access);
+            }
+            if access.subwarp.lanes.any() {
                 self.machine.tell(|observer, scene| observer.consumed(scene, &access));
             }
         }

@@ -2,10 +2,13 @@
 
 use super::Machine;
 use super::barrier::Barriers;
+use super::copies::Copies;
+use super::mbarrier::Mbarriers;
 use super::warp::{State, Turn, Warp};
 use crate::finding::Halted;
 use crate::sim::Halt;
 use crate::sim::bytes::Bytes;
+use crate::sim::kernel::Action;
 use crate::sim::lanes::{LANES, LaneMask};
 use crate::sim::observer::{BlockAt, Witness};
 
@@ -21,6 +24,8 @@ pub(super) struct BlockState {
     pub at: BlockAt,
     pub shared: Bytes,
     pub barriers: Barriers,
+    pub mbarriers: Mbarriers,
+    pub copies: Copies,
     /// Threads that have not exited.
     pub live: u32,
     pub steps: u64,
@@ -34,10 +39,14 @@ impl Block {
 
     pub fn start(&mut self, at: BlockAt, machine: &mut Machine<'_>) {
         let threads = machine.dispatch.launch.block.count() as u32;
-        let state = &mut self.state;
+        let (state, reserved) = (&mut self.state, machine.dispatch.kernel.reserved_shared_bytes as usize);
         (state.at, state.live, state.steps) = (at, threads, 0);
-        state.shared.reset(machine.dispatch.shared_bytes(), machine.device.schedule.junk());
+        state.shared.reset(reserved + machine.dispatch.shared_bytes(), machine.device.schedule.junk());
+        // Cooperative groups clear only their own bits of the reserved memory, and never look at the others.
+        state.shared.overwrite(0..reserved);
         state.barriers.reset();
+        state.mbarriers.reset();
+        state.copies.reset();
         for warp in &mut self.warps {
             warp.start(LaneMask::below(threads - warp.index * LANES as u32), &machine.dispatch);
         }
@@ -86,6 +95,9 @@ impl Block {
     pub fn deadlock(blocks: &[Self], machine: &mut Machine<'_>) -> Halt {
         let spinning = blocks.iter().find_map(|block| block.first_in(|state| matches!(state, State::Stuck { .. })));
         match (spinning, blocks.iter().find_map(|block| block.first_in(|_| true))) {
+            (Some(who), _) if matches!(machine.dispatch.kernel.ops[who.pc as usize].action, Action::Async(_)) => {
+                machine.hang(who, Halted::Barrier)
+            }
             (Some(who), _) => machine.hang(who, Halted::EndlessLoop),
             (None, Some(who)) => machine.hang(who, Halted::Barrier),
             (None, None) => Halt::Hang,

@@ -1,9 +1,11 @@
-//! Shuffles, votes, matches and `__syncwarp`.
+//! Shuffles, votes, matches, reductions and `__syncwarp`.
 //!
 //! A lane waits until every live lane in its mask is at the same kind of instruction with the same mask. They need
 //! not be at the very same instruction, so operands are gathered from each strand's own frame.
 
+use super::transfer::updated;
 use super::warp::{State, Strand, Turn};
+use crate::sim::alu::Int;
 use crate::sim::bytes::{Poison, Reason};
 use crate::sim::kernel::{Action, Collective, Op, Shuffle};
 use crate::sim::lanes::{Lane, LaneMask, Row};
@@ -42,7 +44,7 @@ impl Meeting {
         let ayes = || group & LaneMask::of(|other| a.0[other] & 1 != 0);
         let alike = |width: u64| group & LaneMask::of(|other| (a.0[other] ^ a[lane]) & width == 0);
         match self.kind {
-            Collective::Sync => (0, false, LaneMask::NONE),
+            Collective::Sync | Collective::Matrix(_) => (0, false, LaneMask::NONE),
             Collective::Shuffle(shuffle) => {
                 let source = shuffle_source(shuffle, lane.index() as u32, b[lane] as u32, c[lane] as u32);
                 let from = source.unwrap_or(lane);
@@ -53,6 +55,10 @@ impl Meeting {
             Collective::MatchAny(width) => (alike(width).0.into(), false, group),
             Collective::MatchAll(width) if alike(width) == group => (group.0.into(), true, group),
             Collective::MatchAll(_) => (0, false, group),
+            Collective::Reduce(update, ty) => {
+                let combine = |all, one| updated(update, ty, Int::of(ty), [all, one, 0], false);
+                (group.into_iter().map(|other| a[other]).reduce(combine).unwrap_or(0) & ty.mask(), false, group)
+            }
         }
     }
 }
@@ -114,6 +120,9 @@ impl<'m> Turn<'_, 'm> {
     /// Carries out the collective that `host` waits at, for each group that is complete or else for all.
     fn hold_meeting(&mut self, host: &Strand, forced: bool) {
         let Some((kind, _)) = self.waits_at(host) else { return };
+        if let Collective::Matrix(index) = kind {
+            return self.meet_for_matrix(host, index, forced);
+        }
         let mut meeting = Meeting {
             kind,
             lanes: LaneMask::NONE,

@@ -159,6 +159,18 @@ impl Turn<'_, '_> {
         spoiled
     }
 
+    /// Gives lanes whose fault has been reported zeros as the results of an operation, which draw no more findings.
+    #[inline]
+    pub fn spoil(&mut self, strand: &Strand, op: &Op) {
+        if strand.lanes.any() {
+            let frame = &mut self.warp.frames[strand.frame];
+            for &slot in op.dst.iter() {
+                frame.write(slot, &Row::default(), strand.lanes);
+                strand.lanes.into_iter().for_each(|lane| frame.poisons.set(slot, lane, Poison::REPORTED));
+            }
+        }
+    }
+
     pub fn report_poison(&mut self, strand: &Strand, lane: Lane, origin: Origin, usage: Usage) {
         if origin.cause != Reason::Reported {
             self.machine.fault(self.subwarp(strand).witness_in(lane), Trouble::Poisoned { origin, usage });

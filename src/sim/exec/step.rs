@@ -45,6 +45,7 @@ impl Turn<'_, '_> {
                 }
                 Action::Memory(memory) => self.access(&active, op, memory)?,
                 Action::Consume { back } => self.consume(&active, op, active.pc - back),
+                Action::Texture(texture) => self.use_texture(&active, op, texture)?,
                 Action::Special(special) => {
                     let row = self.special(*special, lanes);
                     self.warp.frames[strand.frame].write(op.dst[0], &row, lanes);
@@ -96,6 +97,7 @@ impl Turn<'_, '_> {
             Action::Return => self.leave(strand),
             Action::Barrier(barrier) => self.arrive(strand, op, *barrier),
             Action::Collective { .. } => self.join(strand, op),
+            Action::Async(kind) => return Ok(self.step_asynchronous(strand, op, *kind)),
             Action::Trap => {
                 self.machine.fault(self.subwarp(&strand).witness(), Trouble::Halted(Halted::Trap));
                 return Err(Halt::Trap);

@@ -217,7 +217,7 @@ impl Turn<'_, '_> {
 }
 
 #[inline(always)]
-fn updated(update: Update, ty: Type, int: Int, [old, b, c]: [u64; 3], in_global: bool) -> u64 {
+pub(super) fn updated(update: Update, ty: Type, int: Int, [old, b, c]: [u64; 3], in_global: bool) -> u64 {
     let (old_rank, b_rank) = (int.rank(old), int.rank(b));
     match update {
         Update::Add if ty.is_float() => alu::atomic_add(ty, old, b, in_global),

@@ -1,4 +1,7 @@
-//! The decoded instructions at which threads meet: barriers, shuffles, votes and matches.
+//! The decoded instructions at which threads meet: barriers, and the calls that a warp makes together.
+
+use super::Update;
+use crate::ptx::Type;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BarrierOp {
@@ -39,6 +42,10 @@ pub(crate) enum Collective {
     /// With the bits to compare.
     MatchAny(u64),
     MatchAll(u64),
+    /// `redux`
+    Reduce(Update, Type),
+    /// An index into [`Kernel::matrix_ops`](super::Kernel::matrix_ops). All 32 lanes must come to this very instruction.
+    Matrix(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

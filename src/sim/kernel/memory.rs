@@ -24,6 +24,8 @@ pub(crate) struct MemoryOp {
     pub system_wide: bool,
     pub acquires: bool,
     pub releases: bool,
+    /// Whether it is part of a copy that goes on until a thread waits for it.
+    pub asynchronous: bool,
     /// Whether anything reads its result.
     pub observed: bool,
     /// Whether it goes through the read-only cache, as `__ldg` does.
@@ -32,6 +34,25 @@ pub(crate) struct MemoryOp {
 }
 
 impl MemoryOp {
+    /// An ordinary access of one value.
+    pub fn plain(effect: Effect, space: Option<Space>, ty: Type) -> Self {
+        Self {
+            effect,
+            space,
+            offset: 0,
+            ty,
+            components: 1,
+            strength: Strength::Plain,
+            acquires: false,
+            releases: false,
+            asynchronous: false,
+            observed: false,
+            cached: false,
+            system_wide: false,
+            purpose: Purpose::default(),
+        }
+    }
+
     #[inline]
     pub fn bytes(&self) -> u32 {
         self.ty.bytes() * self.components

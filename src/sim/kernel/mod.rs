@@ -1,22 +1,27 @@
 //! A kernel in its decoded form: what `decode` makes and `exec` runs.
 
+mod asynchronous;
 mod meeting;
 mod memory;
 mod purpose;
 mod slot;
 mod subscripts;
+mod texture;
 
 use std::ops::Range;
 
+pub(crate) use asynchronous::AsyncOp;
 pub(crate) use meeting::{BarrierOp, Collective, Shuffle, Tally};
 pub(crate) use memory::{Effect, MemoryOp, Scope, Strength, Update};
 pub(crate) use purpose::{Purpose, Symbolic, Uses};
 pub(crate) use slot::{Slot, Slots};
 pub(crate) use subscripts::{Dimension, Subscripts};
+pub(crate) use texture::{Fetch, Outside, TextureOp};
 
 use super::address::Area;
 use super::alu::Compute;
 use super::lanes::{LANES, Row};
+use super::matrix::MatrixOp;
 use crate::ptx::SourceLine;
 
 /// An index into [`Kernel::ops`].
@@ -29,9 +34,12 @@ pub(crate) struct Kernel {
     /// The kernel itself comes first.
     pub(super) routines: Vec<Routine>,
     pub(super) constants: Vec<Constant>,
+    pub(super) matrix_ops: Vec<MatrixOp>,
     pub shared_arrays: Vec<SharedArray>,
-    /// Where the launch's dynamic shared memory starts.
+    /// Of the arrays that it declares, with the padding before the launch's dynamic shared memory.
     pub static_shared_bytes: u32,
+    /// Of the memory before those, which counts towards no limit. It is 0 unless the kernel uses it.
+    pub(super) reserved_shared_bytes: u32,
     /// Where each parameter lies.
     pub(super) params: Vec<Range<usize>>,
     /// Whether it has a fence, a release or an acquire, and an atomic or volatile write to carry that.
@@ -61,7 +69,8 @@ impl Kernel {
     }
 
     pub fn memory_op(&self, pc: Pc) -> Option<&MemoryOp> {
-        self.ops[pc as usize].memory()
+        let op = &self.ops[pc as usize];
+        if let Action::Texture(texture) = &op.action { texture.read() } else { op.memory() }
     }
 
     /// The index of the routine that an operation is in.
@@ -175,6 +184,8 @@ pub(crate) enum Action {
     },
     /// Its sources are the subscripts of the access that follows.
     Subscripts(Box<Subscripts>),
+    Texture(Box<TextureOp>),
+    Async(AsyncOp),
     Fence(Scope),
     /// `polls` marks the way back into a loop that reads what other threads write.
     Branch {

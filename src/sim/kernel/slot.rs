@@ -38,17 +38,21 @@ impl Slot {
 }
 
 /// An operation's inputs or outputs. Those past its length read as zero.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Slots {
+    /// Up to five, which is enough for nearly every operation.
     pub all: [Slot; 5],
     len: u8,
+    /// These take their place where there are more.
+    many: Option<Box<[Slot]>>,
 }
 
 impl Slots {
     pub fn new(slots: &[Slot]) -> Self {
         let mut all = [Slot::ZERO; 5];
-        all[..slots.len()].copy_from_slice(slots);
-        Self { all, len: slots.len() as u8 }
+        let Some(few) = all.get_mut(..slots.len()) else { return Self { all, len: 0, many: Some(slots.into()) } };
+        few.copy_from_slice(slots);
+        Self { all, len: slots.len() as u8, many: None }
     }
 }
 
@@ -56,12 +60,12 @@ impl Deref for Slots {
     type Target = [Slot];
     #[inline]
     fn deref(&self) -> &[Slot] {
-        &self.all[..self.len.into()]
+        self.many.as_deref().unwrap_or(&self.all[..self.len.into()])
     }
 }
 
 impl DerefMut for Slots {
     fn deref_mut(&mut self) -> &mut [Slot] {
-        &mut self.all[..self.len.into()]
+        self.many.as_deref_mut().unwrap_or(&mut self.all[..self.len.into()])
     }
 }

@@ -68,5 +68,3 @@ int main() {
     sized_at_run_time<<<1, 64, 64 * sizeof(int)>>>(in, out, 16);
     show("tiles", out, 4);
 }
-
-// flags: -arch=sm_75

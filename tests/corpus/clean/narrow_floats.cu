@@ -38,5 +38,3 @@ int main() {
     brains<<<1, 64>>>(in, out, total);
     show("\nbrains", out, 128), show("total", total, 1);
 }
-
-// flags: -arch=sm_75

@@ -70,5 +70,3 @@ int main() {
     phases<<<1, 64>>>(in, out), show("phases", out, 64);
     staged<<<1, 64>>>(in, out), show("staged", out, 64);
 }
-
-// flags: -arch=sm_75

@@ -52,7 +52,7 @@ fn broken_submissions_name_their_cause_and_stop_nobody() {
     let desk = Desk::new();
     let flood = format!("for (;;) printf(\"{}\\n\");", "flood ".repeat(100));
     let crowd: Vec<_> = (0..=10_000).map(|number| format!("{number}/")).collect();
-    let texture = "row[0] = tex1Dfetch<int>(cudaTextureObject_t(values), i);";
+    let video = r#"asm("vadd.s32.s32.s32 %0, %1, %1;" : "=r"(row[0]) : "r"(i));"#;
     fs::create_dir_all(desk.path("class/nothing")).unwrap();
     desk.put("class/good/histogram.cu", good())
         .put("class/report/report.pdf", "%PDF-1.7")
@@ -65,7 +65,7 @@ fn broken_submissions_name_their_cause_and_stop_nobody() {
         .put("class/parameters/histogram.cu", good().replace("int bins", "int bins, int more"))
         .put("class/endless/histogram.cu", kernel("while (atomicAdd(row, 0) == 0) {}"))
         .put("class/flood/histogram.cu", "#include <cstdio>\n".to_owned() + &kernel(&flood))
-        .put("class/texture/histogram.cu", kernel(texture))
+        .put("class/video/histogram.cu", kernel(video))
         .put("class/huge/histogram.cu", good() + &" ".repeat(1 << 20))
         .put("class/swelling.zip", zipped(&[("histogram.cu", " ".repeat(2 << 20))]))
         .put("class/crowded.zip", zipped(&crowd.iter().map(|name| (name.as_str(), "")).collect::<Vec<_>>()))
@@ -85,7 +85,7 @@ fn broken_submissions_name_their_cause_and_stop_nobody() {
         ("endless", Some(0), "hang"),
         ("flood", Some(0), "print"),
         ("two", None, "2 files could be the answer: histogram.cu, old/histogram.cu"),
-        ("texture", None, "unsupported"),
+        ("video", None, "unsupported"),
         ("huge", None, "larger than the limit of 1 MiB"),
         ("swelling", None, "larger than the limit of 1 MiB"),
         ("heavy", None, "larger than the limit of 64 MiB"),

@@ -1,6 +1,7 @@
 //! Reads the arguments of `cudaMemcpy` and `cudaMemset` in all their forms.
 
 use super::Handler;
+use super::array_copy::direction;
 use super::transfer::{Direction, Region, Shape};
 use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code};
@@ -43,13 +44,21 @@ fn volume(context: &mut Context, call: &Call) -> Answer {
     // `cudaMemcpy3DParms` has an array, a position and a pitched pointer for each side, then the extent and the kind.
     let words: [u64; 20] = context.read_words(parameters)?;
     let [.., width, height, depth, kind] = words;
+    // With an array on either side, the width counts its texels.
+    let array = [words[0], words[8]].into_iter().find(|&array| array != 0).map(|array| context.array(array));
+    let texel_bytes = array.transpose()?.map(|array| array.texel.bytes());
+    let shape = Shape { width: width.saturating_mul(texel_bytes.unwrap_or(1)), height, depth };
     let side = |first: usize| {
-        let [_array, x, y, z, address, pitch, _, rows] = std::array::from_fn(|index| words[first + index]);
-        check_pitch(pitch, width, Code::INVALID_PITCH)?;
+        let [array, x, y, z, address, pitch, _, rows] = std::array::from_fn(|index| words[first + index]);
+        if array != 0 {
+            return context.part_of(array, [x.saturating_mul(texel_bytes.unwrap_or(1)), y, z], shape);
+        }
+        check_pitch(pitch, shape.width, if texel_bytes.is_some() { Code::INVALID_VALUE } else { Code::INVALID_PITCH })?;
         let region = Region::pitched(address, pitch, rows);
         Ok(Region { address: region.row(y, z).saturating_add(x), ..region })
     };
-    context.copy(call, side(8)?, side(0)?, Shape { width, height, depth }, Direction::new(kind)?, stream)
+    let (to, from) = (side(8)?, side(0)?);
+    context.copy(call, to, from, shape, direction(kind, words[8] != 0, words[0] != 0)?, stream)
 }
 
 fn set_linear(context: &mut Context, call: &Call) -> Answer {
@@ -72,7 +81,7 @@ fn set_volume(context: &mut Context, call: &Call) -> Answer {
     context.fill(call, Region::pitched(to, pitch, rows), value, Shape { width, height, depth }, stream)
 }
 
-fn check_pitch(pitch: u64, width: u64, code: Code) -> Answer {
+pub fn check_pitch(pitch: u64, width: u64, code: Code) -> Answer {
     if pitch >= width {
         return Ok(());
     }

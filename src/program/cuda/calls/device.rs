@@ -101,9 +101,16 @@ fn attribute(context: &mut Context, call: &Call) -> Answer {
         13 => 1_980_000,     // clock, in kHz
         14 => 512,           // texture alignment
         16 => PROCESSORS,
-        36 => 3_201_000, // memory clock, in kHz
-        37 => 6016,      // memory bus, in bits
-        38 => 60 << 20,  // L2 cache
+        21 | 22 | 70 => 131_072,          // a texture's width: in 1D, in 2D, and with a pitch
+        23 => 65_536,                     // and its height
+        24..=26 => 16_384,                // a 3D texture's sizes
+        27 | 28 | 42 | 52 | 53 => 32_768, // the sides of layered textures and of cubemaps
+        29 | 43 => 2048,                  // layers
+        69 => 1 << 28,                    // the width of a texture on linear memory
+        71 => 65_000,                     // the height of one with a pitch
+        36 => 3_201_000,                  // memory clock, in kHz
+        37 => 6016,                       // memory bus, in bits
+        38 => 60 << 20,                   // L2 cache
         39 => THREADS_PER_PROCESSOR,
         40 | 87 => 2,                      // copy engines; single to double precision ratio
         75 => context.architecture() / 10, // compute capability, major

@@ -3,6 +3,8 @@
 //! Where CUDA's documentation leaves a code open, it is the one that a GPU gave: see `tests/corpus/runtime`.
 
 mod allocate;
+mod array;
+mod array_copy;
 mod callback;
 mod copy;
 mod device;
@@ -11,6 +13,7 @@ mod module;
 mod pointer;
 mod stream;
 mod symbol;
+mod texture;
 mod transfer;
 
 pub(super) use allocate::Allocation;
@@ -19,6 +22,7 @@ pub(super) use launch::Kernel;
 pub(super) use pointer::Registered;
 pub(super) use stream::{Event, StreamSettings};
 pub(super) use symbol::Variable;
+pub(super) use texture::Textures;
 
 use super::Context;
 use super::code::{Answer, Code, Failure};
@@ -32,6 +36,8 @@ type Family = fn(&str) -> Option<Handler>;
 const WITHOUT_DEVICE: &[Family] = &[registration, device::queries];
 const WITH_DEVICE: &[Family] = &[
     allocate::family,
+    array::family,
+    array_copy::family,
     callback::family,
     copy::family,
     device::family,
@@ -39,6 +45,7 @@ const WITH_DEVICE: &[Family] = &[
     pointer::family,
     stream::family,
     symbol::family,
+    texture::family,
     hints,
 ];
 
@@ -103,9 +110,7 @@ fn hints(name: &str) -> Option<Handler> {
 
 fn unsupported(context: &mut Context, call: &Call) -> Failure {
     let has = |words: &[&str]| words.iter().any(|word| call.name.contains(word));
-    let help = if has(&["Texture", "Surface", "Array", "ChannelDesc"]) {
-        "the simulator has no textures, surfaces or CUDA arrays; read through a plain pointer instead"
-    } else if has(&["Graphics", "GL"]) {
+    let help = if has(&["Graphics", "GL"]) {
         "the simulator has no link to graphics; copy the results to the host instead"
     } else if has(&["Graph", "Capture"]) {
         "the simulator has no graphs; launch the work in a stream instead"
