@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use super::checking::{Checking, judge};
-use super::{Error, Exit, Global, setup};
+use super::{Error, Exit, Global, eprint, headers, setup};
 use crate::program::{self, Program};
 use crate::toolchain::Flags;
 
@@ -34,6 +34,13 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
 /// What the toolkit's `nvcc` runs. It exits as the real one did.
 pub(super) fn nvcc(args: NvccArgs) -> Result<ExitCode, Error> {
     let toolchain = setup::toolchain()?.with_flags(Flags::parse(args.words).map_err(Error::usage)?);
-    let code = program::stand_in_for_nvcc(&toolchain)?.code();
-    Ok(ExitCode::from(code.map_or(1, |code| code as u8)))
+    let compile = || program::stand_in_for_nvcc(&toolchain);
+    let supplied = headers::supplying(compile, |outcome| outcome.as_ref().map_or(&[], |(_, refusals)| refusals));
+    // Headers that cannot be fetched are a refusal too, and no fault of the program's.
+    let (status, refusals) = supplied.unwrap_or_else(|error| {
+        eprint(&format!("{}\n", error.message));
+        compile()
+    })?;
+    program::pass_on_refusals(&refusals).map_err(program::Error::from)?;
+    Ok(ExitCode::from(status.code().map_or(1, |code| code as u8)))
 }

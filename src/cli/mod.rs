@@ -2,6 +2,7 @@
 
 mod checking;
 mod exit;
+mod headers;
 mod html;
 mod judging;
 mod learning;
@@ -88,6 +89,8 @@ enum Command {
     Exec(exec::Args),
     #[command(hide = true)]
     Nvcc(exec::NvccArgs),
+    #[command(hide = true)]
+    Headers(headers::Args),
     /// Run and time every lesson on a GPU, and keep the figures for the book
     Record(record::Args),
     /// Break each fixed kernel in many small ways, to prove that its lesson's cases notice
@@ -125,6 +128,10 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(&args, &global),
         Command::Exec(args) => exec::run(&args, &global),
         Command::Nvcc(args) => match exec::nvcc(args) {
+            Ok(code) => return code,
+            Err(error) => Err(error),
+        },
+        Command::Headers(args) => match headers::run(&args) {
             Ok(code) => return code,
             Err(error) => Err(error),
         },

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::checking::{Checking, judge, note, reject};
-use super::{Error, Exit, Global, eprint, nvcc_flags, setup};
+use super::{Error, Exit, Global, eprint, headers, nvcc_flags, setup};
 use crate::program::{self, Program};
 use crate::toolchain::{CompileError, Flags, Options, Source};
 
@@ -52,7 +52,15 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
     }
     let options =
         Options { defines: args.defines.clone(), include_folders: args.include_folders.clone(), ..Options::default() };
-    match Program::build_all(&setup::toolchain()?.with_flags(flags), &sources, &options) {
+    let toolchain = setup::toolchain()?.with_flags(flags);
+    let built = headers::supplying(
+        || Program::build_all(&toolchain, &sources, &options),
+        |built| match built {
+            Err(program::Error::Compile(CompileError::Rejected(findings))) => findings,
+            _ => &[],
+        },
+    );
+    match built? {
         Err(program::Error::Compile(CompileError::Rejected(findings))) => reject(&findings, &sources, &args.checking),
         Err(program::Error::Compile(CompileError::Failed(log))) if log.starts_with("nvcc fatal") => {
             Err(Error::usage(format!("{log}\ncheck the flags; `warplings run --help` lists ours")))

@@ -1,18 +1,25 @@
 //! `warplings setup`: installs the pinned compiler, after asking.
 
+use std::fs;
 use std::io::{self, IsTerminal};
 
-use super::{Error, Exit, Global, eprint, print};
-use crate::toolchain::{self, Cache, Choice, CompileError, PINNED_VERSION, Toolchain};
+use super::{Error, Exit, Global, eprint, headers, print};
+use crate::toolchain::{self, Cache, Choice, CompileError, Headers, PINNED_VERSION, Toolchain};
+
+/// A file in the cache, which says that the user has agreed to the downloads from NVIDIA.
+const AGREEMENT: &str = "downloads-agreed";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Don't ask before downloading
+    /// Don't ask before downloading, now or when a program needs a library's headers
     #[arg(long, short)]
     yes: bool,
     /// Install the pinned compiler even if your own nvcc works
     #[arg(long)]
     pinned: bool,
+    /// Fetch the headers of cuBLAS, cuRAND and NVTX now, and not when a program first needs them
+    #[arg(long)]
+    libraries: bool,
 }
 
 pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
@@ -23,6 +30,12 @@ pub(super) fn run(args: &Args, _: &Global) -> Result<Exit, Error> {
         Some(toolchain) => toolchain,
         None => install(&cache, args.yes)?,
     };
+    if args.yes {
+        remember_agreement(&cache);
+    }
+    if args.libraries {
+        Headers::ALL.iter().try_for_each(|wanted| headers::install(wanted, &cache))?;
+    }
     print(&format!("nvcc {} is ready: {}\n", toolchain.version(), toolchain.nvcc().display()))?;
     Ok(Exit::Success)
 }
@@ -46,6 +59,13 @@ fn install(cache: &Cache, agreed: bool) -> Result<Toolchain, Error> {
          into {} (305 MB on disk).\n",
         cache.folder().display()
     ));
+    eprint("The headers of cuBLAS, cuRAND and NVTX will be fetched in the same way when a program first needs them.\n");
+    ask(cache, agreed)?;
+    Ok(toolchain::install(cache)?)
+}
+
+/// Asks before a download, unless the user has agreed already.
+pub(super) fn ask(cache: &Cache, agreed: bool) -> Result<(), Error> {
     if !agreed {
         if !can_ask() {
             return Err(Error::usage("there is no terminal to ask at; run `warplings setup --yes` to agree"));
@@ -56,8 +76,18 @@ fn install(cache: &Cache, agreed: bool) -> Result<Toolchain, Error> {
             return Err(Error::no_verdict("nothing was installed; run `warplings setup` when you want it"));
         }
     }
+    remember_agreement(cache);
     eprint("Downloading…\n");
-    Ok(toolchain::install(cache)?)
+    Ok(())
+}
+
+pub(super) fn has_agreed(cache: &Cache) -> bool {
+    cache.folder().join(AGREEMENT).exists()
+}
+
+/// If this fails, the user is only asked again.
+fn remember_agreement(cache: &Cache) {
+    let _ = fs::create_dir_all(cache.folder()).and_then(|()| fs::write(cache.folder().join(AGREEMENT), ""));
 }
 
 impl From<toolchain::Error> for Error {

@@ -8,7 +8,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use super::{Error, Live, Program, RUNTIME, Run, path_of, session};
+use super::{Error, Live, Program, RUNTIME, Run, path_of};
+use crate::finding::Finding;
 use crate::ptx::{self, Module};
 use crate::toolchain::{Options, Source, Toolchain, Toolkit, fingerprint};
 
@@ -65,10 +66,14 @@ impl Program {
 }
 
 /// Does the work of the toolkit's `nvcc`, whose command line is in the toolchain's flags.
-pub(crate) fn stand_in_for_nvcc(toolchain: &Toolchain) -> Result<ExitStatus, Error> {
-    let (status, refusals) = Toolkit::of(toolchain, &RUNTIME)?.run_nvcc()?;
-    session::pass_on_refusals(&refusals)?;
-    Ok(status)
+/// If it fails only for what the simulator lacks, that is given too.
+pub(crate) fn stand_in_for_nvcc(toolchain: &Toolchain) -> Result<(ExitStatus, Vec<Finding>), Error> {
+    Ok(Toolkit::of(toolchain, &RUNTIME)?.run_nvcc()?)
+}
+
+/// Gives the toolkit the headers that have been fetched since it was made.
+pub(crate) fn update_toolkit(toolchain: &Toolchain) -> Result<(), Error> {
+    Ok(Toolkit::of(toolchain, &RUNTIME).map(drop)?)
 }
 
 fn nameless_executable(bytes: &[u8]) -> io::Result<File> {

@@ -23,9 +23,10 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub(crate) use build::stand_in_for_nvcc;
+pub(crate) use build::{stand_in_for_nvcc, update_toolkit};
 pub(crate) use live::{Live, Running};
 pub use series::{Change, Series, Summary};
+pub(crate) use session::pass_on_refusals;
 
 use crate::analysis::{History, Profile, Recording};
 use crate::finding::{Finding, Location};
@@ -42,7 +43,10 @@ const RUNTIME: Runtime = Runtime {
     ],
     stub: include_str!("runtime/stub.h"),
     prelude: include_str!("runtime/prelude.h"),
-    headers: &[("cuda_profiler_api.h", include_str!("runtime/cuda_profiler_api.h"))],
+    headers: &[
+        ("cuda_profiler_api.h", include_str!("runtime/cuda_profiler_api.h")),
+        ("nvToolsExt.h", "#include <nvtx3/nvToolsExt.h>\n"),
+    ],
     // A call's lines are found from its return addresses, so no call may become a jump.
     host_flags: &["-g", "-fno-optimize-sibling-calls"],
 };

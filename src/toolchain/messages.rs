@@ -1,7 +1,7 @@
 //! Turns the log of a failed compilation into findings on the user's own lines.
 
 use super::names::{Names, STEM};
-use super::{CompileError, Options, Source, process};
+use super::{CompileError, Headers, Options, Source, process};
 use crate::finding::{Finding, Kind, Location};
 
 const MOST_ERRORS: usize = 10;
@@ -135,9 +135,12 @@ fn classify(error: &str, options: &Options) -> Finding {
         return Finding::error(Kind::Unsupported, TEXTURE_REFERENCES).help("read through a plain pointer instead");
     }
     let missing = error.strip_suffix(": No such file or directory");
+    if let Some(finding) = missing.and_then(|header| Headers::explain(&shorten(header))) {
+        return finding;
+    }
     if let Some(header) = missing.filter(|header| is_cuda_library(header)) {
         return Finding::error(Kind::Unsupported, format!("the library behind <{}> is not supported", shorten(header)))
-            .help("of NVIDIA's libraries, only Thrust, CUB, libcu++ and cooperative groups run on the simulator");
+            .help("of NVIDIA's libraries, the simulator has cuBLAS, cuRAND, NVTX, Thrust, CUB and libcu++");
     }
     if missing.is_some_and(|header| PYTHON_HEADERS.iter().any(|start| header.starts_with(start))) && !options.confined {
         return Finding::error(Kind::Unsupported, "an extension for Python or PyTorch is not supported").help(
@@ -155,24 +158,9 @@ fn classify(error: &str, options: &Options) -> Finding {
 }
 
 fn is_cuda_library(header: &str) -> bool {
-    let libraries = [
-        "cublas",
-        "cufft",
-        "curand",
-        "cusparse",
-        "cusolver",
-        "cudnn",
-        "nccl",
-        "npp",
-        "nvml",
-        "nvjpeg",
-        "cufile",
-        "nvrtc",
-        "nvToolsExt",
-    ];
-    libraries.iter().any(|library| header.starts_with(library)) && header.ends_with(".h")
-        || header.starts_with("nvtx3/")
-        || header == "nvfunctional"
+    let libraries =
+        ["cufft", "cusparse", "cusolver", "cudnn", "nccl", "npp", "nvml", "nvjpeg", "cufile", "nvrtc", "nvToolsExt"];
+    libraries.iter().any(|library| header.starts_with(library)) && header.ends_with(".h") || header == "nvfunctional"
 }
 
 /// Reads the front end's `file(3): error: …` and the host compiler's `file:3:7: error: …`.

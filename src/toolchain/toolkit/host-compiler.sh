@@ -3,4 +3,8 @@
 PATH=$PATH:
 PATH=${PATH##*"${0%/*}:"}
 PATH=${PATH%:}
+"${0##*/}" "$@" HOST_FLAGS && exit
+status=$?
+# It may lack only the headers of one of NVIDIA's libraries, which can be fetched.
+"${WARPLINGS_COMMAND:-false}" headers -- "${0##*/}" "$@" || exit "$status"
 exec "${0##*/}" "$@" HOST_FLAGS

@@ -21,10 +21,42 @@ const FAMILIES: [&str; 11] =
 
 /// Fills in `lib64` of a toolkit that is being made in `folder`, and will be moved to `home`.
 pub(super) fn make(real: &Toolchain, runtime: &Runtime, folder: &Path, home: &Path) -> Result<(), CompileError> {
+    let lib = folder.join("lib64");
+    fs::create_dir_all(lib.join("stubs"))?;
+    fs::write(lib.join(FILE), build(real, runtime, &[&folder.join("include")], home)?)?;
+    // The linker goes by a file's content, so a shared library can answer to a static one's name.
+    for name in NAMES.iter().flat_map(|name| [format!("lib{name}.so"), format!("lib{name}_static.a")]) {
+        link(FILE, &lib.join(name))?;
+    }
+    for name in ["libcudadevrt.a", "libculibos.a"] {
+        fs::write(lib.join(name), "!<arch>\n")?;
+    }
+    link(Path::new("..").join(FILE), &lib.join("stubs/libcuda.so"))?;
+    Ok(link("lib64", &folder.join("lib"))?)
+}
+
+/// Gives a finished toolkit the headers in a folder, and the stubs of their functions, unless it has them.
+pub(super) fn add(real: &Toolchain, runtime: &Runtime, home: &Path, headers: &Path) -> Result<(), CompileError> {
+    let include = home.join("include");
+    let mut names: Vec<_> = fs::read_dir(headers)?.flatten().map(|entry| entry.file_name()).collect();
+    names.retain(|name| !include.join(name).exists());
+    if names.is_empty() {
+        return Ok(());
+    }
+    let lock = fs::File::open(home)?;
+    lock.lock()?;
+    // The stubs come first, since whoever finds a header will link next. Running programs keep the old file.
+    let new = home.join("lib64/new");
+    fs::write(&new, build(real, runtime, &[&include, headers], home)?)?;
+    fs::rename(&new, new.with_file_name(FILE))?;
+    Ok(names.iter().try_for_each(|name| link(headers.join(name), &include.join(name)))?)
+}
+
+fn build(real: &Toolchain, runtime: &Runtime, includes: &[&Path], home: &Path) -> Result<Vec<u8>, CompileError> {
     let mut functions = BTreeSet::new();
     // The compiler's own folders are for a toolkit whose headers lie among the system's.
     let own = real.facts.header_folders.iter().map(Path::new).filter(|folder| folder.join("cuda.h").exists());
-    for include in own.take(1).chain([folder.join("include").as_path()]) {
+    for include in own.take(1).chain(includes.iter().copied()) {
         let entries = [include, &include.join("crt")].map(fs::read_dir).into_iter().flatten().flatten().flatten();
         for header in entries.filter_map(|entry| fs::read(entry.path()).ok()) {
             functions.extend(declared_in(&String::from_utf8_lossy(&header)));
@@ -36,20 +68,7 @@ pub(super) fn make(real: &Toolchain, runtime: &Runtime, folder: &Path, home: &Pa
     let name = quote(&format!("-soname={}", home.join("lib64").join(FILE).display()));
     let flags = format!("-fPIC -pthread -Wl,-z,now -Xlinker {name} -DRUNTIME_VERSION={}", runtime.version());
     let files = [runtime.sources, &[("stubs.c", &stubs), ("flags", &flags)]].concat();
-    let library = real.host_build(&files, &["stubs.c", "-shared", "-Xcompiler", "@flags", "-ldl"])?;
-
-    let lib = folder.join("lib64");
-    fs::create_dir_all(lib.join("stubs"))?;
-    fs::write(lib.join(FILE), library)?;
-    // The linker goes by a file's content, so a shared library can answer to a static one's name.
-    for name in NAMES.iter().flat_map(|name| [format!("lib{name}.so"), format!("lib{name}_static.a")]) {
-        link(FILE, &lib.join(name))?;
-    }
-    for name in ["libcudadevrt.a", "libculibos.a"] {
-        fs::write(lib.join(name), "!<arch>\n")?;
-    }
-    link(Path::new("..").join(FILE), &lib.join("stubs/libcuda.so"))?;
-    Ok(link("lib64", &folder.join("lib"))?)
+    real.host_build(&files, &["stubs.c", "-shared", "-Xcompiler", "@flags", "-ldl"])
 }
 
 /// The symbols that a header's functions may have. A few that are no functions do no harm.

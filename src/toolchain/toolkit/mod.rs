@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `bin` | Scripts in place of `nvcc`, `g++` and `nvidia-smi`, and links to nvcc's own tools |
 //! | `libexec` | A link to the real nvcc, and a profile that tells it that this folder is its home |
-//! | `include` | Links to the real headers, and the runtime's own |
+//! | `include` | Links to the real headers and to those of the libraries that have been fetched, and the runtime's own |
 //! | `lib64` | One shared library, under the name of each of NVIDIA's |
 
 mod layout;
@@ -20,7 +20,7 @@ use std::{env, fs, io};
 use tempfile::TempDir;
 
 use super::cache::digest;
-use super::{CompileError, Names, Toolchain, process};
+use super::{CompileError, Headers, Names, Toolchain, process};
 
 /// What stands in for NVIDIA's libraries. Files are names with their text.
 #[derive(Debug)]
@@ -70,6 +70,11 @@ impl Toolkit {
             fs::rename(made, &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
         }
         let mut toolchain = real.clone();
+        for headers in Headers::ALL.iter().filter(|headers| headers.is_installed(&real.cache)) {
+            library::add(real, runtime, &folder, &headers.folder(&real.cache))?;
+        }
+        // A command that is started now may fetch any of them.
+        toolchain.facts.header_folders.extend(Headers::ALL.map(|it| it.folder(&real.cache).display().to_string()));
         toolchain.nvcc = folder.join("libexec/nvcc");
         toolchain.identity = folder.display().to_string();
         toolchain.facts.header_folders.push(folder.join("include").display().to_string());
