@@ -47,6 +47,8 @@ pub(crate) enum StreamName {
     Default,
     /// A host thread's own default stream.
     PerThread,
+    /// No stream of the program's: the work is a node of the executable graph that has this handle.
+    Graph(u64),
     Created {
         /// The variable that holds it, if that is known.
         variable: Option<String>,

@@ -164,7 +164,7 @@ impl Memory {
         if bytes > MAX_ALLOCATION_BYTES {
             return Err(MemoryError::Exhausted { requested: bytes, limit: MAX_ALLOCATION_BYTES });
         }
-        if bytes > self.limit - self.used {
+        if bytes > self.limit.saturating_sub(self.used) {
             return Err(MemoryError::Exhausted { requested: bytes, limit: self.limit });
         }
         Ok(())
@@ -196,6 +196,17 @@ impl Memory {
             self.freed -= usize::from(is_forgotten);
             !is_forgotten
         });
+    }
+
+    /// Makes an allocation that was freed live again, with bytes that nobody has written yet.
+    #[cfg(unix)]
+    pub(crate) fn revive(&mut self, start: Address) {
+        if let Some(index) = self.find(start.0).filter(|&index| self.allocations[index].owner == Owner::Freed) {
+            let allocation = &mut self.allocations[index];
+            (allocation.owner, allocation.bytes) = (Owner::Host, Bytes::unwritten(allocation.extent.bytes as usize));
+            self.freed -= 1;
+            self.used += allocation.extent.bytes;
+        }
     }
 
     /// Moves an allocation's bytes into `storage` (at least as long), such as a mapping that another process shares.

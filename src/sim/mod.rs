@@ -24,6 +24,8 @@ pub(crate) mod texture;
 mod weak;
 
 pub use address::{Address, Extent};
+#[cfg(unix)]
+pub(crate) use alu::Format;
 pub(crate) use decode::{MULTIPROCESSORS, Unsupported};
 pub(crate) use exec::Waiting;
 pub use gpu::{Gpu, MAX_SHARED_BYTES};

@@ -12,6 +12,7 @@ mod html;
 mod instructions;
 mod layers;
 mod lessons;
+mod libraries;
 mod limits;
 mod long_runs;
 mod mishaps;

@@ -136,16 +136,16 @@ fn what_we_lack_is_named_at_its_line_with_exit_3() {
         __global__ void rank(unsigned *out) { asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(*out)); }
         __global__ void store(unsigned *out) { asm("stmatrix.sync.aligned.m8n8.x1.b16 [%0], {%1};" :: "l"(out), "r"(0)); }
         int main(int, char **words) {
-            cudaGraph_t graph;
+            cudaIpcMemHandle_t shared;
             puts("so far");
-            if (*words[1] == 'g') cudaGraphCreate(&graph, 0);
+            if (*words[1] == 'g') cudaIpcGetMemHandle(&shared, nullptr);
             if (*words[1] == 't') rank<<<1, 1>>>(nullptr);
             if (*words[1] == 'm') store<<<1, 32>>>(nullptr);
             cudaDeviceSynchronize();
             puts("too far");
         }"#,
     );
-    for (choice, name, line) in [("g", "`cudaGraphCreate`", 7), ("t", "clusters", 2), ("m", "of sm_90", 3)] {
+    for (choice, name, line) in [("g", "`cudaIpcGetMemHandle`", 7), ("t", "clusters", 2), ("m", "of sm_90", 3)] {
         let ended = folder.run(&["-arch=sm_90", "--", choice]);
         assert_has(&ended.stderr, &[name, "no verdict"]);
         assert_eq!((ended.code, ended.stdout.as_str()), (3, "so far\n"));
@@ -155,7 +155,7 @@ fn what_we_lack_is_named_at_its_line_with_exit_3() {
         ("__global__ void inner() {}\n__global__ void outer() { inner<<<1, 1>>>(); }", "dynamic parallelism"),
         ("\ntexture<float, 2> image;\n__global__ void k(float *out) { *out = tex2D(image, 0, 0); }", "texture"),
         ("\n#include <torch/extension.h>", "PyTorch"),
-        ("\n#include <cublas_v2.h>", "cublas_v2.h"),
+        ("\n#include <cufft.h>", "cufft.h"),
     ] {
         folder.0.write("main.cu", &format!("{source}\nint main() {{}}"));
         let ended = folder.run(&[]);

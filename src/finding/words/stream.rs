@@ -10,15 +10,23 @@ pub(super) fn words(race: &StreamRace) -> Words {
     let name = &element.name;
     let message = match later.actor {
         Actor::Host => format!("the host {} `{name}` without waiting for {}", does(later), earlier.actor),
+        _ if in_one_graph(race) => format!("{} and {} race on `{name}`, in one graph", earlier.actor, later.actor),
         _ => format!("{} and {} race on `{name}`, in different streams", earlier.actor, later.actor),
     };
     let words = [later, earlier].into_iter().fold(Words::new(message), point_at);
     let words = words.at(early_event, "the event that is waited for is recorded here, too early");
     match (&earlier.stream, &later.stream) {
+        _ if in_one_graph(race) => words
+            .note("no path of edges leads from one node to the other, so they may run in either order, or at once")
+            .help("make one node depend on the other; in a capture, record an event after one and wait for it before the other"),
         (Some(first), Some(second)) => between_streams(words, race, first, second),
         (first, _) => with_the_host(words, &earlier.actor, first.as_ref()),
     }
     .about(Some(element))
+}
+
+fn in_one_graph(race: &StreamRace) -> bool {
+    matches!(race.earlier.stream, Some(StreamName::Graph(_))) && race.earlier.stream == race.later.stream
 }
 
 fn point_at(words: Words, party: &Party) -> Words {
@@ -47,6 +55,7 @@ fn with_the_host(words: Words, work: &Actor, stream: Option<&StreamName>) -> Wor
     let wait = match stream {
         Some(StreamName::Created { variable: Some(stream), .. }) => format!("`cudaStreamSynchronize({stream})`"),
         Some(StreamName::Created { .. } | StreamName::PerThread) => "`cudaStreamSynchronize` on that stream".into(),
+        Some(StreamName::Graph(_)) => "`cudaStreamSynchronize` on the stream of the graph's launch".into(),
         Some(StreamName::Default) | None => "`cudaDeviceSynchronize()`".into(),
     };
     words
@@ -56,6 +65,11 @@ fn with_the_host(words: Words, work: &Actor, stream: Option<&StreamName>) -> Wor
 
 fn between_streams(words: Words, race: &StreamRace, first: &StreamName, second: &StreamName) -> Words {
     let (earlier, later) = (&race.earlier.actor, &race.later.actor);
+    if [first, second].iter().any(|stream| matches!(stream, StreamName::Graph(_))) {
+        return words
+            .note("a graph waits only for the stream that it is launched in, and only that stream waits for the graph")
+            .help("use one stream for both, or order the two streams with an event");
+    }
     let words = words.note(match (first, second) {
         (StreamName::Default, apart) | (apart, StreamName::Default) => {
             format!("{apart} is non-blocking, so it does not take turns with the default stream")
@@ -87,6 +101,7 @@ impl fmt::Display for StreamName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Default => f.write_str("the default stream"),
+            Self::Graph(_) => f.write_str("a graph"),
             Self::PerThread => f.write_str("its thread's default stream"),
             Self::Created { variable: Some(name), .. } => write!(f, "stream `{name}`"),
             Self::Created { number, .. } => write!(f, "stream number {number}"),

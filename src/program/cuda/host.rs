@@ -36,6 +36,11 @@ impl Call {
     pub fn args<const N: usize>(&self) -> [u64; N] {
         std::array::from_fn(|index| self.words[index])
     }
+
+    /// The bits of the first `N` floating-point arguments.
+    pub fn floats<const N: usize>(&self) -> [u64; N] {
+        std::array::from_fn(|index| self.words[WORDS - 4 + index])
+    }
 }
 
 /// Our own view of memory that the program can reach too.

@@ -26,7 +26,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use calls::{Allocation, Event, Kernel, Registered, Settings, StreamSettings, Textures, Variable};
+use calls::{Allocation, Event, Graphs, Kernel, Libraries, Registered, Settings, StreamSettings, Textures, Variable};
 use code::{Answer, Code, Failure};
 use diagnose::Launched;
 pub(super) use host::{Call, DEVICE_ADDRESSES, GRANULE, Holder, Host, Protection, SharedBytes, Stack, Symbols, WORDS};
@@ -98,6 +98,9 @@ pub(super) struct Context {
     clock: u64,
     idle_ticks: u32,
 
+    graphs: Graphs,
+    libraries: Libraries,
+
     // Errors.
     /// The error of a failed kernel, which every later use of the device returns.
     sticky: Option<Code>,
@@ -141,6 +144,8 @@ impl Context {
             schedule: Schedule::default(),
             clock: 0,
             idle_ticks: 0,
+            graphs: Graphs::default(),
+            libraries: Libraries::default(),
             sticky: None,
             last_errors: FxHashMap::default(),
             analysis: Analysis::new(run.recording.clone()),
@@ -196,7 +201,7 @@ impl Context {
             Failure::Later => return Reply::Later,
             Failure::Quiet(code) => code,
             Failure::Reported(code, mut finding) => {
-                if !call.name.contains("Launch") || call.name == "cudaLaunchHostFunc" {
+                if !finding.message.starts_with("the launch of") {
                     finding.message = format!("`{}` {}", call.name, finding.message);
                 }
                 let label = format!("fails with {} (\"{}\")", code.name(), code.description());

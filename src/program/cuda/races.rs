@@ -51,6 +51,13 @@ impl Queued {
 }
 
 impl Context {
+    /// Lets work that has learnt by running which bytes it uses be asked for them again.
+    pub(super) fn revise_uses(&mut self, ticket: Ticket) {
+        if let Some(queued) = self.queue.get_mut(ticket) {
+            queued.evidence.footprint.take();
+        }
+    }
+
     /// Asks a kernel that is about to run for its footprint, if that can be of use. Gives the work's rivals.
     pub(super) fn prepare_evidence(&mut self, ticket: Ticket) -> Vec<Ticket> {
         let sort_of = |ticket| self.queue.get(ticket).map_or(Sort::Marker, |queued| queued.work.sort());

@@ -55,7 +55,7 @@ pub(super) struct Schedule {
 }
 
 impl Context {
-    /// Queues work at the end of a stream, to run after `after` too.
+    /// Queues work at the end of a stream, to run after `after` too. In a capture it becomes a node instead.
     pub(super) fn enqueue(
         &mut self,
         call: &Call,
@@ -63,6 +63,9 @@ impl Context {
         after: &[Ticket],
         work: Rc<dyn Work>,
     ) -> Answer<Ticket> {
+        if self.divert(call, stream, &work)? {
+            return Ok(self.queue.latest());
+        }
         self.make_room()?;
         let (actor, name, stack) = (work.actor(call), self.stream_name(stream), call.stack.clone());
         let evidence = Evidence::default();

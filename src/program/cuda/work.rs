@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Context;
+use super::calls::Parameters;
 use super::code::Answer;
 use super::host::{Call, Stack};
 use super::queue::Ticket;
@@ -26,9 +27,14 @@ pub(crate) trait Work {
     fn actor(&self, call: &Call) -> Actor {
         Actor::Call(call.name.clone())
     }
+
+    fn parameters(&self) -> Parameters<'_> {
+        Parameters::Hidden
+    }
 }
 
 /// Bytes of device or pinned memory, and what a piece of work does with them.
+#[derive(Clone)]
 pub(crate) enum Use {
     Read(Range<u64>),
     Write(Range<u64>),

@@ -16,7 +16,8 @@ pub(super) use bits::{copy, not};
 pub(super) use compare::equal;
 pub(super) use float::{atomic_add, double_fma, rounding};
 pub(super) use integer::{Int, add};
-pub(super) use soft::{Format, Rounding};
+pub(crate) use soft::Format;
+pub(super) use soft::Rounding;
 
 use super::decode::Lowering;
 use super::kernel::{Slot, Slots};

@@ -6,7 +6,7 @@
 use crate::ptx::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::sim) enum Rounding {
+pub(crate) enum Rounding {
     Nearest,
     Zero,
     Down,
@@ -14,7 +14,7 @@ pub(in crate::sim) enum Rounding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::sim) struct Format {
+pub(crate) struct Format {
     exponent_bits: u32,
     pub fraction_bits: u32,
     /// Whether a result is rounded as if the exponent had no floor, and then made zero if it is below the normals.
@@ -23,7 +23,7 @@ pub(in crate::sim) struct Format {
 
 /// `significand` times 2 to the power `exponent`.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Exact {
+pub(crate) struct Exact {
     pub negative: bool,
     pub significand: u128,
     pub exponent: i32,

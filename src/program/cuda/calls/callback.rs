@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Handler;
+use super::{Handler, Parameters};
 use crate::finding::{Finding, Kind};
 use crate::program::cuda::Context;
 use crate::program::cuda::code::{Answer, Code};
@@ -24,6 +24,10 @@ fn host_function(context: &mut Context, call: &Call) -> Answer {
 pub struct HostFunction(pub [u64; 4]);
 
 impl Work for HostFunction {
+    fn parameters(&self) -> Parameters<'_> {
+        Parameters::Host { function: self.0[0], data: self.0[1] }
+    }
+
     fn sort(&self) -> Sort {
         Sort::HostFunction
     }

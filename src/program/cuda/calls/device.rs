@@ -191,6 +191,7 @@ fn reset(context: &mut Context, call: &Call) -> Answer {
     context.gpu.memory.heap_bytes = Memory::DEFAULT_HEAP_BYTES;
     context.streams.clear();
     context.events.clear();
+    (context.graphs, context.libraries) = Default::default();
     context.last_errors.clear();
     context.settings = Settings::default();
     // A process whose kernel has failed gets no new context.

@@ -7,7 +7,7 @@ use super::device::{
     BLOCKS_PER_PROCESSOR, DEFAULT_SHARED_BYTES, PROCESSORS, RESERVED_SHARED_BYTES, SHARED_BYTES_PER_PROCESSOR,
     THREADS_PER_BLOCK, THREADS_PER_PROCESSOR,
 };
-use super::{Handler, int};
+use super::{Handler, Parameters, int};
 use crate::analysis::Analysis;
 use crate::finding::Actor;
 use crate::program::cuda::code::{Answer, Code, Failure};
@@ -214,6 +214,15 @@ fn occupancy(context: &mut Context, call: &Call) -> Answer {
 }
 
 impl Work for KernelLaunch {
+    fn parameters(&self) -> Parameters<'_> {
+        Parameters::Kernel {
+            grid: self.grid,
+            block: self.block,
+            shared_bytes: self.shared_bytes,
+            arguments: &self.args,
+        }
+    }
+
     fn sort(&self) -> Sort {
         Sort::Kernel
     }

@@ -8,7 +8,9 @@ mod array_copy;
 mod callback;
 mod copy;
 mod device;
+mod graph;
 mod launch;
+mod library;
 mod module;
 mod pointer;
 mod stream;
@@ -18,7 +20,9 @@ mod transfer;
 
 pub(super) use allocate::Allocation;
 pub(super) use device::Settings;
+pub(super) use graph::{Graphs, Parameters};
 pub(super) use launch::Kernel;
+pub(super) use library::Libraries;
 pub(super) use pointer::Registered;
 pub(super) use stream::{Event, StreamSettings};
 pub(super) use symbol::Variable;
@@ -41,6 +45,7 @@ const WITH_DEVICE: &[Family] = &[
     callback::family,
     copy::family,
     device::family,
+    graph::family,
     launch::family,
     pointer::family,
     stream::family,
@@ -56,6 +61,9 @@ const WAITS: [&str; 4] = ["cudaDeviceSynchronize", "cudaStreamSynchronize", "cud
 pub(super) fn dispatch(context: &mut Context, call: &Call) -> Answer<u64> {
     if let Some(text) = context.error_text(call) {
         return Ok(text);
+    }
+    if let Some(answer) = library::serve(context, call) {
+        return answer;
     }
     let code = |code: Option<Code>| Ok(code.unwrap_or(Code::SUCCESS).0.into());
     let find = |families: &[Family]| families.iter().find_map(|family| family(&call.name));
@@ -73,7 +81,7 @@ pub(super) fn dispatch(context: &mut Context, call: &Call) -> Answer<u64> {
     if WAITS.contains(&call.name.as_str()) {
         context.give_way(call)?;
     }
-    handler(context, call).map(|()| 0)
+    graph::guard(context, call, handler).map(|()| 0)
 }
 
 impl Context {
@@ -104,6 +112,7 @@ fn hints(name: &str) -> Option<Handler> {
         "cudaFuncSetCacheConfig" | "cudaFuncSetSharedMemConfig" | "cudaStreamAttachMemAsync" => |_, _| Ok(()),
         "cudaStreamSetAttribute" | "cudaCtxResetPersistingL2Cache" => |_, _| Ok(()),
         "cudaMemPoolSetAttribute" | "cudaMemPoolTrimTo" | "cudaProfilerStart" | "cudaProfilerStop" => |_, _| Ok(()),
+        _ if name.starts_with("nvtx") => |_, _| Ok(()),
         _ => return None,
     })
 }
@@ -112,12 +121,10 @@ fn unsupported(context: &mut Context, call: &Call) -> Failure {
     let has = |words: &[&str]| words.iter().any(|word| call.name.contains(word));
     let help = if has(&["Graphics", "GL"]) {
         "the simulator has no link to graphics; copy the results to the host instead"
-    } else if has(&["Graph", "Capture"]) {
-        "the simulator has no graphs; launch the work in a stream instead"
-    } else if !call.name.trim_start_matches('_').starts_with("cuda") {
-        "the simulator serves the runtime API (`cuda…`), not the driver API or NVIDIA's libraries"
+    } else if !has(&["cuda", "cublas", "curand"]) {
+        "the simulator serves the runtime API (`cuda…`), cuBLAS and cuRAND, not the driver API or other libraries"
     } else {
-        "the manual's page on `run` lists the calls that are supported"
+        "the manual's page \"What is supported\" lists the calls that the simulator has"
     };
     context.refuse(call, format!("`{}` is not supported", call.name), help)
 }

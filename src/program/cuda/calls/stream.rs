@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::graph::graph_of_lane;
 use super::{Handler, flags, int};
 use crate::finding::StreamName;
 use crate::program::cuda::Context;
@@ -31,7 +32,7 @@ pub struct StreamSettings {
 pub struct Event {
     timed: bool,
     /// Its latest recording.
-    recording: Option<Ticket>,
+    pub recording: Option<Ticket>,
     /// When the device reached that, in nanoseconds.
     time: u64,
 }
@@ -44,7 +45,6 @@ pub fn family(name: &str) -> Option<Handler> {
         "cudaStreamQuery" => query,
         "cudaStreamWaitEvent" => wait_event,
         "cudaStreamGetFlags" | "cudaStreamGetPriority" | "cudaStreamGetDevice" | "cudaStreamGetId" => property,
-        "cudaStreamIsCapturing" => property,
         "cudaDeviceGetStreamPriorityRange" => priority_range,
         "cudaEventCreate" | "cudaEventCreateWithFlags" => create_event,
         "cudaEventDestroy" => destroy_event,
@@ -67,9 +67,8 @@ fn create(context: &mut Context, call: &Call) -> Answer {
     Ok(())
 }
 
-fn new_handle(context: &mut Context, out: u64) -> Answer<u64> {
-    context.handles_made += 1;
-    let handle = FIRST_HANDLE + 16 * context.handles_made;
+pub fn new_handle(context: &mut Context, out: u64) -> Answer<u64> {
+    let handle = context.next_handle();
     context.write_word(out, handle).map(|()| handle)
 }
 
@@ -90,7 +89,7 @@ fn query(context: &mut Context, call: &Call) -> Answer {
 }
 
 fn wait_event(context: &mut Context, call: &Call) -> Answer {
-    let (stream, event) = (context.stream(call, call.words[0])?, event(context, call.words[1])?);
+    let (stream, event) = (context.stream(call, call.words[0])?, context.event(call.words[1])?);
     context.enqueue(call, stream, event.recording.as_slice(), Rc::new(Wait)).map(drop)
 }
 
@@ -102,7 +101,7 @@ fn property(context: &mut Context, call: &Call) -> Answer {
         "cudaStreamGetFlags" => context.write_int(out, settings.flags.cast_signed()),
         "cudaStreamGetPriority" => context.write_int(out, settings.priority),
         "cudaStreamGetId" => context.write_word(out, stream.handle),
-        // It is on device 0, and is not being captured.
+        // It is on device 0.
         _ => context.write_int(out, 0),
     }
 }
@@ -119,35 +118,28 @@ fn create_event(context: &mut Context, call: &Call) -> Answer {
     Ok(())
 }
 
-fn event(context: &Context, handle: u64) -> Answer<Event> {
-    context.events.get(&handle).copied().ok_or_else(|| unknown("an event"))
-}
-
 fn destroy_event(context: &mut Context, call: &Call) -> Answer {
     context.events.remove(&call.words[0]).map(drop).ok_or_else(|| unknown("an event"))
 }
 
 fn record(context: &mut Context, call: &Call) -> Answer {
     let [handle, stream] = call.args();
-    let (event, stream) = (event(context, handle)?, context.stream(call, stream)?);
-    let recording = Some(context.enqueue(call, stream, &[], Rc::new(Record(handle)))?);
-    context.events.insert(handle, Event { recording, ..event });
-    Ok(())
+    context.record_event(call, handle, context.stream(call, stream)?, &[]).map(drop)
 }
 
 fn synchronize_event(context: &mut Context, call: &Call) -> Answer {
-    context.wait_for(event(context, call.words[0])?.recording.as_slice())
+    context.wait_for(context.event(call.words[0])?.recording.as_slice())
 }
 
 fn query_event(context: &mut Context, call: &Call) -> Answer {
-    context.poll(event(context, call.words[0])?.recording.as_slice())
+    context.poll(context.event(call.words[0])?.recording.as_slice())
 }
 
 fn elapsed(context: &mut Context, call: &Call) -> Answer {
     let [out, start, stop] = call.args();
     let mut recordings = Vec::new();
     for handle in [start, stop] {
-        let event = event(context, handle)?;
+        let event = context.event(handle)?;
         let why = if event.timed { "was never recorded" } else { "has timing disabled" };
         let recording = event.recording.filter(|_| event.timed);
         recordings
@@ -157,11 +149,27 @@ fn elapsed(context: &mut Context, call: &Call) -> Answer {
         let failure = Code::NOT_READY.because("is given an event that the device has not reached yet");
         return Err(failure.help("call `cudaEventSynchronize` on the later event first"));
     }
-    let nanoseconds = event(context, stop)?.time as f64 - event(context, start)?.time as f64;
+    let nanoseconds = context.event(stop)?.time as f64 - context.event(start)?.time as f64;
     context.write(out, &((nanoseconds / 1e6) as f32).to_ne_bytes())
 }
 
 impl Context {
+    pub fn next_handle(&mut self) -> u64 {
+        self.handles_made += 1;
+        FIRST_HANDLE + 16 * self.handles_made
+    }
+
+    pub fn event(&self, handle: u64) -> Answer<Event> {
+        self.events.get(&handle).copied().ok_or_else(|| unknown("an event"))
+    }
+
+    pub fn record_event(&mut self, call: &Call, handle: u64, stream: Stream, after: &[Ticket]) -> Answer<Ticket> {
+        let event = self.event(handle)?;
+        let ticket = self.enqueue(call, stream, after, Rc::new(Record(handle)))?;
+        self.events.insert(handle, Event { recording: Some(ticket), ..event });
+        Ok(ticket)
+    }
+
     /// The stream that a call means by a handle.
     pub fn stream(&self, call: &Call, handle: u64) -> Answer<Stream> {
         match handle {
@@ -183,7 +191,7 @@ impl Context {
                 StreamName::Created { variable, number, blocking: stream.blocking }
             }
             None if stream == Stream::DEFAULT => StreamName::Default,
-            None => StreamName::PerThread,
+            None => graph_of_lane(stream).map_or(StreamName::PerThread, StreamName::Graph),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::Parameters;
 use super::allocate::Space;
 use crate::analysis::undefined_in;
 use crate::finding::{Finding, Kind, Mistake, Operation, Severity};
@@ -109,6 +110,10 @@ pub struct Fill {
 }
 
 impl Work for Transfer {
+    fn parameters(&self) -> Parameters<'_> {
+        Parameters::Copy { to: self.to, from: self.from, shape: self.shape }
+    }
+
     fn run(&self, context: &mut Context, _: Ticket, stack: &Stack) -> Answer {
         context.run_transfer(self, stack);
         Ok(())
@@ -121,6 +126,10 @@ impl Work for Transfer {
 }
 
 impl Work for Fill {
+    fn parameters(&self) -> Parameters<'_> {
+        Parameters::Set { to: self.to, value: self.byte.into(), size: 1, shape: self.shape }
+    }
+
     fn run(&self, context: &mut Context, _: Ticket, _: &Stack) -> Answer {
         context.run_fill(self);
         Ok(())
@@ -145,13 +154,15 @@ impl Context {
         self.check_host_block(call, to, shape, Operation::Write);
         self.check_host_block(call, from, shape, Operation::Read);
 
+        let is_node = self.is_captured(stream);
         let waits = match (target, source) {
+            _ if is_node => false,
             (Some(Space::Device), Some(Space::Device)) => false,
             (None, _) | (Some(Space::Pinned(_)), None | Some(Space::Pinned(_))) => true,
             _ => !asynchronous,
         };
         // Ordinary host memory may be used again as soon as the call returns.
-        let must_be_read = source.is_none() && !waits;
+        let must_be_read = source.is_none() && !waits && !is_node;
         let stage = || from.rows(shape).map(|row| self.read(row, shape.width as usize)).collect::<Answer<_>>();
         let is_large = shape.bytes() > STAGING_BYTES && !self.is_paused();
         let staged = (must_be_read && !is_large).then(stage).transpose()?;
@@ -216,7 +227,7 @@ impl Context {
     }
 
     /// CUDA cannot know the size of a host buffer, so the call still succeeds.
-    fn check_host_block(&mut self, call: &Call, region: Region, shape: Shape, operation: Operation) {
+    pub fn check_host_block(&mut self, call: &Call, region: Region, shape: Shape, operation: Operation) {
         let span = region.span(shape);
         if DEVICE_ADDRESSES.contains(&region.address) {
             return;
@@ -283,7 +294,7 @@ impl Context {
         }
     }
 
-    fn put(&mut self, to: u64, bytes: &[u8]) -> bool {
+    pub fn put(&mut self, to: u64, bytes: &[u8]) -> bool {
         if DEVICE_ADDRESSES.contains(&to) {
             self.gpu.memory.write(Address(to), bytes).is_ok()
         } else {
