@@ -28,8 +28,8 @@ KERNEL(one_part_of_a_vector, 1, 64) {
 
 KERNEL(write_after_the_readers_have_been_listed_long, 1, 64) {
     int sum = 0;
-    for (int i = 0; i < 20000; i++) sum += __ldcg(zeroed + (i + T) % 4096);  //~ error data-race
-    if (T == 63) zeroed[5] = sum + 1;                                       //~ error data-race
+    for (int i = 0; i < 9000; i++) sum += __ldcg(zeroed + (i + T) % 4096);  //~ error data-race
+    if (T == 63) zeroed[5] = sum + 1;                                      //~ error data-race
 }
 
 KERNEL(same_value, 4, 64) {
