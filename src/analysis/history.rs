@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Trace;
-use crate::finding::Thread;
+use super::encodings::Encodings;
+use super::{Journal, Trace};
+use crate::finding::{Element, Location, Thread};
 
 /// All that is recorded of a run. Events go by their index in the trace.
 #[derive(Clone, Debug, Default)]
@@ -13,10 +14,16 @@ pub(crate) struct History {
     /// only a few of the earlier ones that are alike, so not every such pair is listed.
     pub races: Vec<[usize; 2]>,
     pub remarks: BTreeMap<usize, Remark>,
-    /// How to read the bits at the addresses that the events touch, where that is known.
-    pub encodings: BTreeMap<u64, Encoding>,
+    /// Whether a recorded launch has a kernel whose reads can be stale under some seeds.
+    pub may_read_stale: bool,
+    /// The first stale read on each line of the recorded launches, whether or not the trace has it.
+    pub stale_reads: Vec<StaleRead>,
+    /// How to read the bits at the addresses that the events touch.
+    pub encodings: Encodings,
     /// The arrays in global memory that the recorded launches used, by their addresses.
     pub arrays: BTreeMap<u64, GlobalArray>,
+    /// Empty unless the run is that of a whole program.
+    pub journal: Journal,
 }
 
 /// What is unusual about an event.
@@ -30,12 +37,13 @@ pub(crate) enum Remark {
     Divergent(Vec<Thread>),
 }
 
-/// What sort of number some bits stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
-    Signed,
-    Unsigned,
-    Float,
+/// A read that got an older value than memory held.
+#[derive(Clone, Debug)]
+pub(crate) struct StaleRead {
+    pub launch: u32,
+    pub thread: Thread,
+    pub place: Location,
+    pub element: Element,
 }
 
 /// Where an array lies in global memory.

@@ -6,7 +6,7 @@ use crate::sim::address::{self, SHARED, Zone};
 use crate::sim::kernel::{Kernel, Pc};
 use crate::sim::memory::Owner;
 use crate::sim::observer::{Scene, Witness};
-use crate::sim::{Dim3, Field, Memory, Program};
+use crate::sim::{Dim3, Encoding, Field, Memory, Program};
 
 /// `None` where the PTX has no line information.
 pub(super) fn location(program: &Program, at: Option<SourceLine>) -> Option<Location> {
@@ -80,8 +80,17 @@ impl Array {
     pub fn element(&self, address: u64) -> Element {
         let is_scalar = self.declared && self.bytes == Some(self.element_bytes) && self.index(address) == 0;
         let name = if is_scalar { self.name.clone() } else { format!("{}[{}]", self.name, self.index(address)) };
-        let offset = (address.wrapping_sub(self.start) as i64).rem_euclid(self.element_bytes as i64) as u64;
-        Element { name: name + field(&self.fields, offset, self.size), address }
+        Element { name: name + field(&self.fields, self.within_element(address), self.size), address }
+    }
+
+    /// The declared type of the number that the access covers exactly, if there is one.
+    pub fn encoding(&self, address: u64) -> Option<Encoding> {
+        let offset = self.within_element(address);
+        self.fields.iter().rfind(|field| field.bytes == (offset..offset + u64::from(self.size)))?.encoding
+    }
+
+    fn within_element(&self, address: u64) -> u64 {
+        (address.wrapping_sub(self.start) as i64).rem_euclid(self.element_bytes as i64) as u64
     }
 }
 

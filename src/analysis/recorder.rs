@@ -2,8 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::encodings::Encodings;
-use super::history::{GlobalArray, History, Remark};
+use super::history::{GlobalArray, History, Remark, StaleRead};
 use super::naming::{self, Array};
 use super::trace::{Action, Event, Touch, Trace, TraceFilter};
 use crate::finding::Thread;
@@ -17,7 +16,6 @@ const ABSENT_THREADS: usize = 4;
 pub(super) struct Recorder {
     filter: TraceFilter,
     history: History,
-    encodings: Encodings,
     /// The last event of each thread, instruction and address.
     latest: FxHashMap<(Thread, Pc, u64), usize>,
     /// Whether the barrier that is about to open lacks some of its block's threads.
@@ -26,8 +24,7 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub fn new(filter: TraceFilter) -> Self {
-        let (history, encodings, latest) = Default::default();
-        Self { filter, history, encodings, latest, divergent: false }
+        Self { filter, history: History::default(), latest: FxHashMap::default(), divergent: false }
     }
 
     pub fn trace(&self) -> &Trace {
@@ -35,7 +32,7 @@ impl Recorder {
     }
 
     pub fn history(&self) -> History {
-        History { encodings: self.encodings.known().collect(), ..self.history.clone() }
+        self.history.clone()
     }
 
     /// Whether anything of this launch could still be kept.
@@ -67,9 +64,10 @@ impl Recorder {
 
     /// Notes the array that a warp uses, whether or not its threads are recorded.
     pub fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {
+        self.history.may_read_stale |= scene.kernel.has_polling;
         let (Some(lane), size) = (access.subwarp.lanes.first(), access.op.ty.bytes()) else { return };
         let Some(array) = Array::near(scene.memory, Some(scene.kernel), access.addresses[lane], size) else { return };
-        self.encodings.used((array.start, size), access.op);
+        self.history.encodings.used(&array, access.addresses[lane], access.op);
         if let (Region::Global, Some(bytes)) = (access.region, array.bytes) {
             let Array { name, start, element_bytes, .. } = array;
             self.history.arrays.entry(start).or_insert(GlobalArray { name, start, bytes, element_bytes });
@@ -81,6 +79,12 @@ impl Recorder {
         let Value { who, region, address, offset, before, after, missed, defined } = *value;
         let op = scene.kernel.memory_op(who.pc)?;
         let (wanted, bytes) = (&self.filter.addresses, op.ty.bytes());
+        if let Some(place) = missed.and_then(|_| naming::place(scene, who.pc))
+            && !self.history.stale_reads.iter().any(|known| known.place.same_line(&place))
+        {
+            let element = naming::element(scene, address, bytes);
+            self.history.stale_reads.push(StaleRead { launch, thread: who.thread, place, element });
+        }
         if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted.wrapping_sub(address) < bytes.into()) {
             return None;
         }
@@ -95,8 +99,9 @@ impl Recorder {
             Some(Touch { element, shared, offset, bytes, float: op.ty.is_float(), before, after, defined });
         self.latest.insert((who.thread, who.pc, address), at);
         self.history.remarks.extend(missed.map(|newest| (at, Remark::Stale { newest })));
-        let start = Array::near(scene.memory, Some(scene.kernel), address, bytes).map_or(address, |array| array.start);
-        self.encodings.recorded((start, bytes), address, op);
+        if let Some(array) = Array::near(scene.memory, Some(scene.kernel), address, bytes) {
+            self.history.encodings.recorded(&array, address, op);
+        }
         Some(at)
     }
 

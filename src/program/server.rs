@@ -55,7 +55,7 @@ pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result
     }
     let crash = context.crash.take().map(|(signal, site)| (signal, context.labelled_places(&site, "")));
     let findings = follower.findings(&context);
-    let (profile, history) = (context.analysis.profile(), context.analysis.history());
+    let (profile, history) = (context.analysis.profile(), context.history());
     Ok(Some(Served { stopped, crash, findings, profile, history }))
 }
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Focus;
 use super::run::Run;
-use crate::analysis::{Encoding, Event, Remark};
+use crate::analysis::{Event, Remark};
 use crate::finding::Element;
 use crate::lesson::Number;
+use crate::sim::Encoding;
 
 /// A cell's address and size. Its block tells apart the copies of shared memory that blocks have at one address.
 pub(super) type CellKey = (u64, u32, Option<u32>);
@@ -26,7 +27,10 @@ pub(crate) struct Cell {
     pub block: Option<u32>,
     /// Whether it lies outside the array that it is named after.
     pub outside: bool,
+    /// `None` if nothing says what it holds. It is then shown as an integer.
     pub encoding: Option<Encoding>,
+    /// Whether that integer is taken for unsigned, because it is narrow or all others of its size are.
+    pub guessed_unsigned: bool,
 }
 
 /// What a cell holds.
@@ -42,14 +46,20 @@ impl Cell {
         (self.address, self.bytes, self.block)
     }
 
-    /// These bits as the cell's type reads them. An integer of unknown type is taken for signed, unless it is narrow.
+    /// Whether a wrong guess at its type would show these bits as another number.
+    pub fn is_in_doubt(&self, bits: u64) -> bool {
+        self.encoding.is_none() && bits >> (8 * self.bytes.clamp(1, 8) - 1) & 1 == 1
+    }
+
+    /// These bits as the cell's type reads them.
     pub fn spell(&self, bits: u64) -> String {
         let unused = 64 - 8 * self.bytes.clamp(1, 8);
         match (self.encoding, self.bytes) {
             (Some(Encoding::Float), 4) => Number::Single(f32::from_bits(bits as u32)).to_string(),
             (Some(Encoding::Float), 8) => Number::Double(f64::from_bits(bits)).to_string(),
             (Some(Encoding::Float), _) => format!("{bits:#06x}"),
-            (Some(Encoding::Unsigned), _) | (None, ..=2) => bits.to_string(),
+            (Some(Encoding::Unsigned), _) => bits.to_string(),
+            (None, _) if self.guessed_unsigned => bits.to_string(),
             (Some(Encoding::Signed) | None, _) => ((bits << unused) as i64 >> unused).to_string(),
         }
     }
@@ -63,16 +73,25 @@ pub(super) fn in_focus(focus: &Focus, runs: &[Run]) -> Vec<Cell> {
             let Some((key, touch)) = cell_key(event).zip(event.touch.as_ref()) else { continue };
             let (address, bytes, block) = key;
             let outside = run.history.remarks.get(&at) == Some(&Remark::Outside);
-            let new = || Cell { name: touch.element.name.clone(), address, bytes, block, outside, encoding: None };
+            let new = || Cell {
+                name: touch.element.name.clone(),
+                address,
+                bytes,
+                block,
+                outside,
+                encoding: None,
+                guessed_unsigned: bytes <= 2,
+            };
             let cell = cells.entry(key).or_insert_with(new);
-            cell.encoding = cell.encoding.or(run.history.encodings.get(&address).copied());
+            cell.encoding = cell.encoding.or(run.history.encodings.of(address));
+            cell.guessed_unsigned |= run.history.encodings.only_unsigned(bytes);
         }
     }
     for Element { name, address } in focus.cells.iter().cloned() {
         if !cells.keys().any(|&(start, bytes, _)| address.wrapping_sub(start) < bytes.into()) {
             cells.insert(
                 (address, 0, None),
-                Cell { name, address, bytes: 0, block: None, outside: false, encoding: None },
+                Cell { name, address, bytes: 0, block: None, outside: false, encoding: None, guessed_unsigned: false },
             );
         }
     }

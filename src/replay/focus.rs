@@ -25,13 +25,15 @@ pub(super) struct Focus {
     pub launch: Option<u32>,
     /// A seed that shows the fault.
     pub seed: u64,
+    /// Whether other seeds may give its threads stale values.
+    pub may_read_stale: bool,
 }
 
 impl Focus {
     /// Only the threads and the cell that a finding names, which takes no run.
     pub fn narrow(error: &Finding) -> Self {
         let (threads, cells) = (in_order(error.threads.iter().copied()), error.element.iter().cloned().collect());
-        Self { threads, cells, launch: error.launch, seed: error.seed.unwrap_or(0) }
+        Self { threads, cells, launch: error.launch, seed: error.seed.unwrap_or(0), may_read_stale: false }
     }
 
     /// Those, and the others that help to understand them.
@@ -40,11 +42,12 @@ impl Focus {
         if !selection.threads.is_empty() {
             focus.threads = in_order(selection.threads.iter().copied());
         } else if error.element.is_some() {
-            let on_cell = subject.run(focus.seed, TraceFilter { threads: Vec::new(), ..focus.filter() })?.history.trace;
-            focus.add_users(error, &on_cell.events, !on_cell.truncated);
+            let on_cell = subject.run(focus.seed, TraceFilter { threads: Vec::new(), ..focus.filter() })?;
+            focus.add_users(error, &on_cell.history);
         }
         let own = if selection.threads.is_empty() { &error.threads } else { &selection.threads };
-        let History { trace: Trace { events, .. }, remarks, .. } = focus.history(subject, own)?;
+        let History { trace: Trace { events, .. }, remarks, may_read_stale, .. } = focus.history(subject, own)?;
+        focus.may_read_stale = may_read_stale;
         let is_main = |at: usize| error.locations.first().is_some_and(|place| is_at(&events[at], place));
         if let Some((_, Remark::Divergent(absent))) = remarks.iter().find(|(at, _)| is_main(**at)) {
             let absent = absent.iter().filter(|_| selection.threads.is_empty());
@@ -120,19 +123,23 @@ impl Focus {
         Ok(subject.run(self.seed, filter)?.history)
     }
 
-    /// Adds the thread that read an unwritten cell, which is often not the one that used the value. If `events` are all
-    /// that touch the cell and have few writers, adds those too.
-    fn add_users(&mut self, error: &Finding, events: &[Event], complete: bool) {
+    /// Adds, from the history of the cell: the thread that read it unwritten, which is often not the one that used the
+    /// value; the thread whose write a stale read missed; and all its writers, if they are few.
+    fn add_users(&mut self, error: &Finding, history: &History) {
+        let events = &history.trace.events;
+        let is_stale = |at: usize| matches!(history.remarks.get(&at), Some(Remark::Stale { .. }));
+        let own_stale = (0..events.len()).find(|&at| is_stale(at) && self.threads.contains(&events[at].thread));
+        let missed = history.races.iter().filter(|&&[_, read]| Some(read) == own_stale).map(|&[write, _]| write).max();
         let block = self.threads[0].block;
         let in_view = touches(events).filter(|(event, touch)| !touch.shared || event.thread.block == block);
         let reads_unwritten = |(event, touch): &(&Event, &Touch)| {
             error.kind == Kind::Uninitialized && !touch.defined && error.locations.iter().any(|at| is_at(event, at))
         };
         let reader = in_view.clone().find(reads_unwritten).map(|(event, _)| event.thread);
-        self.threads = in_order(self.threads.iter().copied().chain(reader));
+        self.threads = in_order(self.threads.iter().copied().chain(reader).chain(missed.map(|at| events[at].thread)));
         let writers = in_view.filter(|(event, _)| writes(event)).map(|(event, _)| event.thread);
         let all = in_order(writers.chain(self.threads.iter().copied()));
-        if all.len() <= MOST_THREADS && complete {
+        if all.len() <= MOST_THREADS && !history.trace.truncated {
             self.threads = all;
         }
     }

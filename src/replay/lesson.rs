@@ -1,11 +1,13 @@
 //! Replays a lesson's stages or a learner's kernel, each on a case that shows what is wrong with it.
 
 use super::run::Run;
-use super::{Error, Replay, Selection, Subject, can_follow, compare, each_error};
-use crate::analysis::Recording;
+use super::threads::can_follow;
+use super::{Error, Replay, Selection, Subject, compare, each_error};
+use crate::analysis::{History, Recording};
 use crate::finding::Finding;
-use crate::lesson::{Kernel, Lesson, Problem, Stage};
+use crate::lesson::{Kernel, Lesson, Problem, Stage, Type};
 use crate::runner::{CaseResult, Options, Runner, StageResult};
+use crate::sim::Encoding;
 
 /// A tiny case runs in milliseconds, so many seeds can be tried.
 const SEEDS: u64 = 32;
@@ -41,6 +43,20 @@ fn failing_case(result: &StageResult) -> Option<&CaseResult> {
     error.and_then(|error| result.case_of(error)).or(worst)
 }
 
+/// Tells a history what the manifest's buffers hold.
+fn with_types(mut history: History, lesson: &Lesson) -> History {
+    for array in history.arrays.values() {
+        let Some(buffer) = lesson.manifest().buffers.iter().find(|buffer| buffer.name == array.name) else { continue };
+        let encoding = match buffer.ty {
+            Type::U8 | Type::U32 => Encoding::Unsigned,
+            Type::I32 | Type::I64 => Encoding::Signed,
+            Type::F32 | Type::F64 => Encoding::Float,
+        };
+        history.encodings.declare(array.start, buffer.ty.bytes() as u32, encoding);
+    }
+    history
+}
+
 impl<'a> Subject<'a> {
     /// A judged kernel on one case, under a stage's plan. `None` if the runner or the result lacks that case.
     pub fn of_stage(
@@ -70,7 +86,12 @@ impl<'a> Subject<'a> {
         let rerun = move |seed, filter| {
             let recording = Recording { profile: false, trace: Some(filter) };
             let (run, history) = runner.record(stage, kernel, problem, seed, recording)?;
-            Ok(Run::new(seed, history.unwrap_or_default(), Some(run.right), run.outputs.unwrap_or_default()))
+            Ok(Run::new(
+                seed,
+                with_types(history.unwrap_or_default(), runner.lesson()),
+                Some(run.right),
+                run.outputs.unwrap_or_default(),
+            ))
         };
         Self {
             name: name.into(),

@@ -2,7 +2,8 @@
 //!
 //! A [`Subject`] is what can be run again. `focus` chooses the few threads and memory cells that matter, `marks` finds
 //! the fault in each recorded run, and `scheduler` cuts the run down to the steps around it. Nothing here decides whether
-//! two accesses are ordered: each run comes with the pairs that the race analysis found in it.
+//! two accesses are ordered: each run comes with the pairs that the race analysis found in it. `threads` leads through
+//! those steps, and `streams` does the like for a race between pieces of queued work.
 
 mod cell;
 mod focus;
@@ -15,10 +16,13 @@ mod program;
 mod run;
 mod schedule;
 mod scheduler;
+mod streams;
 mod subject;
+mod threads;
 mod variety;
+mod window;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use cell::{Cell, Value};
 pub(crate) use lesson::{Entry, of_lesson};
@@ -27,13 +31,14 @@ pub(crate) use outcome::{Answer, Outcome};
 #[cfg(unix)]
 pub(crate) use program::of_program;
 pub(crate) use schedule::{Mark, Move, Schedule, Step};
+pub(crate) use streams::{HostStep, Streams};
 pub use subject::Subject;
+pub(crate) use threads::Threads;
 
-use crate::finding::{Finding, Kind, Thread};
+use crate::finding::{Finding, Thread};
 use crate::lesson::Verdict;
 use focus::Focus;
-use marks::Target;
-use scheduler::Scheduler;
+use threads::Followed;
 
 /// The most errors of one kernel or program that are replayed.
 const MOST_ERRORS: usize = 12;
@@ -74,7 +79,7 @@ pub enum Error {
     },
 }
 
-/// A few threads and memory cells of one kernel or program, step by step under several schedules.
+/// What the player shows of one kernel, or of one error.
 pub struct Replay {
     pub(crate) name: String,
     /// The lesson's case that was run.
@@ -83,11 +88,27 @@ pub struct Replay {
     pub(crate) verdict: Option<Verdict>,
     /// The error that it follows, if it follows one.
     pub(crate) error: Option<Finding>,
-    pub(crate) threads: Vec<Thread>,
-    pub(crate) cells: Vec<Cell>,
-    pub(crate) schedules: Vec<Schedule>,
+    pub(crate) view: View,
     /// The text of each file that its steps visit.
     pub(crate) sources: BTreeMap<String, String>,
+}
+
+/// What the rows of a replay are.
+pub(crate) enum View {
+    Threads(Threads),
+    Streams(Box<Streams>),
+}
+
+impl Replay {
+    fn new(subject: &Subject<'_>, error: Option<Finding>, view: View) -> Self {
+        let files: BTreeSet<_> = match &view {
+            View::Threads(it) => it.schedules.iter().flat_map(|it| &it.steps).map(|step| &step.file).collect(),
+            View::Streams(it) => it.steps.iter().flat_map(|step| &step.place).map(|place| &place.file).collect(),
+        };
+        let sources = files.into_iter().filter_map(|file| Some((file.clone(), (subject.source)(file)?))).collect();
+        let case = subject.problem.map(|problem| problem.case.name.clone());
+        Self { name: subject.name.clone(), case, verdict: subject.verdict, error, view, sources }
+    }
 }
 
 /// Replays kernels side by side. The selection applies to the first, and if that has no fault to show, there are no replays.
@@ -95,101 +116,37 @@ pub struct Replay {
 /// A later kernel with a fault of its own is shown on that. Any other is shown on the threads and cells of the first.
 pub fn compare(subjects: &mut [Subject<'_>], selection: &Selection) -> Result<Vec<Replay>, Error> {
     let Some((first, later)) = subjects.split_first_mut() else { return Ok(Vec::new()) };
-    let Some((focus, replay)) = first_fault(first, selection)? else { return Ok(Vec::new()) };
-    let (mut replays, selection) = (vec![replay], Selection { seeds: selection.seeds.clone(), ..Selection::default() });
+    let Some(Followed { error, focus, view }) = threads::first_fault(first, selection)? else { return Ok(Vec::new()) };
+    let mut replays = vec![Replay::new(first, error, View::Threads(view))];
+    let selection = Selection { seeds: selection.seeds.clone(), ..Selection::default() };
     for subject in later {
-        let replay = match first_fault(subject, &selection)? {
-            Some((_, replay)) => replay,
+        let (error, view) = match threads::first_fault(subject, &selection)? {
+            Some(own) => (own.error, own.view),
             None => {
                 let focus = focus.again_in(subject, subject.plan == first.plan)?;
-                record(subject, &focus, None, &selection.seeds)?
+                (None, threads::record(subject, &focus, None, &selection.seeds)?)
             }
         };
-        replays.extend(replay.schedules.iter().any(|schedule| !schedule.steps.is_empty()).then_some(replay));
+        replays.extend(view.has_steps().then(|| Replay::new(subject, error, View::Threads(view))));
     }
     Ok(replays)
 }
 
-/// Replays each error of one subject. After the first, an error costs only the one run that first showed it.
+/// Replays each error of one subject. After the first among threads, an error costs only the run that first showed it.
 fn each_error(subject: &mut Subject<'_>) -> Result<Vec<Replay>, Error> {
-    let Some((_, first)) = first_fault(subject, &Selection::default())? else { return Ok(Vec::new()) };
-    let errors = errors(subject).into_iter().skip_while(|error| Some(error) != first.error.as_ref());
-    let later: Vec<_> = errors.take(MOST_ERRORS).skip(1).collect();
-    let mut replays = vec![first];
-    for error in later {
-        let focus = Focus::narrow(&error);
-        let replay = record(subject, &focus, Some(Target::Error(&error)), &[focus.seed])?;
-        replays.extend(replay.shows_fault().then_some(replay));
+    let (mut first, mut replays) = (threads::first_fault(subject, &Selection::default())?, Vec::new());
+    let mut past_first = false;
+    for error in subject.findings.iter().take(MOST_ERRORS).cloned().collect::<Vec<_>>() {
+        let view = match first.take_if(|first| first.error.as_ref() == Some(&error)) {
+            Some(first) => {
+                past_first = true;
+                Some(View::Threads(first.view))
+            }
+            None if past_first && threads::can_follow(&error) => threads::briefly(subject, &error)?.map(View::Threads),
+            None => streams::follow(subject, &error)?.map(|view| View::Streams(Box::new(view))),
+        };
+        replays.extend(view.map(|view| Replay::new(subject, Some(error), view)));
     }
+    replays.extend(first.map(|first| Replay::new(subject, first.error, View::Threads(first.view))));
     Ok(replays)
-}
-
-/// Whether a replay can follow a finding. A hang has no step at which it happens.
-fn can_follow(finding: &Finding) -> bool {
-    finding.is_error() && finding.kind != Kind::Hang && !finding.threads.is_empty()
-}
-
-fn errors(subject: &Subject<'_>) -> Vec<Finding> {
-    subject.findings.iter().filter(|finding| can_follow(finding)).cloned().collect()
-}
-
-/// The first error that shows in a recorded run, or else the first wrong element of the output.
-fn first_fault(subject: &mut Subject<'_>, selection: &Selection) -> Result<Option<(Focus, Replay)>, Error> {
-    // Some errors lie in what a run does not record, such as a shuffle or a pointer that leads nowhere.
-    for error in errors(subject).iter().skip(selection.skip).take(MOST_ERRORS) {
-        let (focus, replay) = follow(subject, error, selection)?;
-        if !replay.shows_fault() {
-            continue;
-        }
-        let harmless = !replay.schedules.iter().any(|schedule| schedule.key_mark().is_some_and(|mark| mark.harms));
-        let harmful = if harmless { harm::occurrence(subject, error, selection.search)? } else { None };
-        let other = harmful.map(|harmful| follow(subject, &harmful, selection)).transpose()?;
-        let (focus, replay) = other.filter(|(_, replay)| replay.shows_fault()).unwrap_or((focus, replay));
-        return Ok(Some((focus, Replay { error: Some(error.clone()), ..replay })));
-    }
-    let Some(focus) = Focus::on_wrong_output(subject)?.filter(|_| selection.skip == 0) else { return Ok(None) };
-    let replay = record(subject, &focus, Some(Target::WrongOutput), &selection.seeds)?;
-    Ok(replay.schedules.iter().any(|schedule| !schedule.steps.is_empty()).then_some((focus, replay)))
-}
-
-fn follow(subject: &mut Subject<'_>, error: &Finding, selection: &Selection) -> Result<(Focus, Replay), Error> {
-    let focus = Focus::on_error(subject, error, selection)?;
-    let replay = record(subject, &focus, Some(Target::Error(error)), &selection.seeds)?;
-    Ok((focus, replay))
-}
-
-/// Records the focus under these seeds. If none is given, it tries many and keeps those that are worth watching.
-fn record(
-    subject: &mut Subject<'_>,
-    focus: &Focus,
-    target: Option<Target<'_>>,
-    seeds: &[u64],
-) -> Result<Replay, Error> {
-    let tried = if seeds.is_empty() { subject.seeds(focus.seed) } else { seeds.to_vec() };
-    let runs = tried.into_iter().map(|seed| subject.run(seed, focus.filter())).collect::<Result<Vec<_>, _>>()?;
-    let scheduler = Scheduler::new(subject, focus, target, &runs);
-    let schedules: Vec<_> = runs.iter().map(|run| scheduler.schedule(run)).collect();
-    let schedules = if seeds.is_empty() { variety::most_varied(schedules, focus.seed) } else { schedules };
-    let mut sources = BTreeMap::new();
-    for step in schedules.iter().flat_map(|schedule| &schedule.steps) {
-        if !sources.contains_key(&step.file) {
-            sources.extend((subject.source)(&step.file).map(|text| (step.file.clone(), text)));
-        }
-    }
-    Ok(Replay {
-        name: subject.name.clone(),
-        case: subject.problem.map(|problem| problem.case.name.clone()),
-        verdict: subject.verdict,
-        error: target.and_then(Target::error).cloned(),
-        threads: focus.threads.clone(),
-        cells: scheduler.into_cells(),
-        schedules,
-        sources,
-    })
-}
-
-impl Replay {
-    fn shows_fault(&self) -> bool {
-        self.schedules.iter().any(|schedule| schedule.key.is_some())
-    }
 }

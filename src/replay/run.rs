@@ -50,7 +50,7 @@ pub(super) fn is_at(event: &Event, place: &Location) -> bool {
     event.line == place.line && event.file == place.file
 }
 
-/// Whether two events are on the two lines of a race, in either order.
+/// Whether two events are on the two main lines of a race, in either order.
 pub(super) fn on_lines_of(race: &Finding, a: &Event, b: &Event) -> bool {
     let Some(first) = race.locations.first() else { return false };
     let second = race.locations.get(1).unwrap_or(first);

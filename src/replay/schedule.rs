@@ -46,7 +46,7 @@ pub(crate) struct Move {
     pub cell: Option<usize>,
     /// What the cell held.
     pub before: Value,
-    /// What the thread read or wrote.
+    /// What the thread wrote or read. A stale read gets another value than the cell held.
     pub after: Value,
 }
 

@@ -1,20 +1,16 @@
 //! Cuts one recorded run down to the steps around its fault, with what the cells hold after each.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::cell::{self, cell_key};
 use super::marks::{self, Marked, Target};
 use super::outcome::{self, Answer, Outcome};
 use super::run::{Run, covers, is_at, on_lines_of, writes};
+use super::window::window;
 use super::{Cell, Fault, Focus, Mark, Move, Schedule, Step, Subject, Value};
 use crate::analysis::{Action, Event, Remark};
 use crate::finding::{Finding, Kind};
 use crate::lesson::Arrays;
-
-/// The most steps that a schedule has, and how many of those may follow its fault.
-const MOST_STEPS: usize = 40;
-const STEPS_AFTER: usize = 12;
 
 /// What all the schedules of one focus have in common.
 pub(super) struct Scheduler<'a> {
@@ -113,8 +109,9 @@ impl<'a> Scheduler<'a> {
         match self.target {
             Some(Target::Error(error)) => {
                 let on_line = error.locations.iter().any(|place| is_at(&run.events()[mark.at], place));
-                mark.shows(error, run.events())
-                    || error.kind == Kind::DataRace && on_line && self.destroys_answer(mark, run)
+                // On the race's further lines, a mark must be known to spoil the answer.
+                let spoils = matches!(mark.fault, Fault::Early(_) | Fault::Late(_)) || self.destroys_answer(mark, run);
+                mark.shows(error, run.events()) || error.kind == Kind::DataRace && on_line && spoils
             }
             Some(Target::WrongOutput) => mark.fault == Fault::WrongOutput,
             None => false,
@@ -178,7 +175,11 @@ impl<'a> Scheduler<'a> {
                     Action::Atomic => inside,
                     _ => inside && touch.defined,
                 };
-                (value(touch.before, inside && touch.defined), value(touch.after, known))
+                let held = match run.history.remarks.get(&id) {
+                    Some(&Remark::Stale { newest }) => newest,
+                    _ => touch.before,
+                };
+                (value(held, inside && touch.defined), value(touch.after, known))
             }
             None => (Value::Undefined, Value::Undefined),
         };
@@ -215,16 +216,4 @@ fn steps(events: &[Event]) -> Vec<Range<usize>> {
         end - chunk.len()..end
     };
     chunks.map(range).collect()
-}
-
-/// Which of `count` steps to show: the `needed` ones however far off they are, and then those around the `key`.
-fn window(count: usize, key: Option<usize>, needed: BTreeSet<usize>) -> BTreeSet<usize> {
-    let end = key.map_or(0, |key| key + 1 + STEPS_AFTER).max(MOST_STEPS).min(count);
-    let mut shown = needed;
-    for step in (0..end).rev() {
-        if shown.len() < MOST_STEPS {
-            shown.insert(step);
-        }
-    }
-    shown
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use super::Schedule;
+use super::{Outcome, Schedule};
 
 /// The most schedules that a reader is offered, and how many are offered even if they end alike.
 const MOST_SCHEDULES: usize = 4;
@@ -20,7 +20,7 @@ pub(super) fn most_varied(schedules: Vec<Schedule>, known_seed: u64) -> Vec<Sche
         (MOST_SCHEDULES, &|new, kept| new.right == Some(false) && kept.right != Some(false)),
         (MOST_SCHEDULES, &|new, kept| new.key.is_some() && fault(new) != fault(kept)),
         (MOST_SCHEDULES, &|new, kept| new.key.is_some() && new.last_values() != kept.last_values()),
-        (USUAL_SCHEDULES, &|new, kept| reordered(new, kept)),
+        (USUAL_SCHEDULES, &|new, kept| new.outcome != Outcome::NotSeen && reordered(new, kept)),
     ];
     let worth_watching: Vec<_> = schedules.into_iter().filter(|schedule| !schedule.steps.is_empty()).collect();
     let mut kept = BTreeSet::from([0]);

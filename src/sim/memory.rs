@@ -26,13 +26,23 @@ pub struct Label {
     pub element_bytes: Option<u32>,
 }
 
-/// A part of an array's elements.
+/// A part of an array's elements, or all of one.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     /// What follows the element's name: `.position.x`.
     pub suffix: String,
     /// Within the element.
     pub bytes: Range<u64>,
+    /// `None` unless it is one number.
+    pub encoding: Option<Encoding>,
+}
+
+/// What sort of number some bits stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    Signed,
+    Unsigned,
+    Float,
 }
 
 /// Why the host could not use device memory.

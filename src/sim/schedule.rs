@@ -32,7 +32,7 @@ impl Schedule {
             resident_blocks: 1,
             turn_bits: 0,
             drifts: false,
-            is_weak: seed % 4 >= 2,
+            is_weak: has_weak_memory(seed),
             eager: 200,
         };
         if seed != 0 {
@@ -108,6 +108,11 @@ impl Schedule {
     pub fn junk(&mut self) -> u8 {
         self.below(256) as u8
     }
+}
+
+/// Whether reads may return older values under a seed.
+pub(crate) fn has_weak_memory(seed: u64) -> bool {
+    seed % 4 >= 2
 }
 
 /// SplitMix64's finaliser: a bijection that spreads every bit of its input over its output.

@@ -9,7 +9,7 @@ pub(super) fn words(race: &StreamRace) -> Words {
     let StreamRace { element, earlier, later, early_event } = race;
     let name = &element.name;
     let message = match later.actor {
-        Actor::Host => format!("the host {} `{name}` without waiting for {}", does(later), earlier.actor),
+        Actor::Host => format!("the host {} `{name}` without waiting for {}", later.verb(), earlier.actor),
         _ if in_one_graph(race) => format!("{} and {} race on `{name}`, in one graph", earlier.actor, later.actor),
         _ => format!("{} and {} race on `{name}`, in different streams", earlier.actor, later.actor),
     };
@@ -30,7 +30,7 @@ fn in_one_graph(race: &StreamRace) -> bool {
 }
 
 fn point_at(words: Words, party: &Party) -> Words {
-    let act = format!("{} {} it", party.actor, does(party));
+    let act = format!("{} {} it", party.actor, party.verb());
     match (&party.stream, &party.kernel_place) {
         (None, _) => words.at(&party.host_place, act),
         (Some(stream), None) => words.at(&party.host_place, format!("{act}, in {stream}")),
@@ -41,13 +41,16 @@ fn point_at(words: Words, party: &Party) -> Words {
     }
 }
 
-fn does(party: &Party) -> &'static str {
-    match (&party.actor, party.operation) {
-        (Actor::Allocation, _) => "allocates",
-        (Actor::Free, _) => "frees",
-        (_, Operation::Read) => "reads",
-        (_, Operation::Write) => "writes",
-        (_, Operation::Update) => "atomically updates",
+impl Party {
+    /// What it does to the element: `reads`.
+    pub fn verb(&self) -> &'static str {
+        match (&self.actor, self.operation) {
+            (Actor::Allocation, _) => "allocates",
+            (Actor::Free, _) => "frees",
+            (_, Operation::Read) => "reads",
+            (_, Operation::Write) => "writes",
+            (_, Operation::Update) => "atomically updates",
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod code;
 mod crash;
 mod diagnose;
 mod host;
+mod journal;
 mod naming;
 mod pages;
 mod pause;
@@ -112,6 +113,8 @@ pub(super) struct Context {
     found: Diagnoses,
     launches: Vec<Launched>,
     naming: Naming,
+    /// Only in a run that is traced.
+    notes: Option<journal::Notes>,
     /// The signal that struck the program, and where it was.
     pub crash: Option<(i32, Stack)>,
 }
@@ -152,6 +155,7 @@ impl Context {
             found: Diagnoses::default(),
             launches: Vec::new(),
             naming: Naming::default(),
+            notes: run.recording.trace.as_ref().map(|_| journal::Notes::default()),
             crash: None,
         })
     }
@@ -173,7 +177,10 @@ impl Context {
             _ => {
                 self.idle_ticks = 0;
                 self.find_names(call);
-                calls::dispatch(self, call)
+                self.note_call(call);
+                let answer = calls::dispatch(self, call);
+                self.note_return();
+                answer
             }
         };
         self.protect_pages();

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::Context;
 use super::host::{Protection, Stack};
+use super::journal::Later;
 use super::queue::Ticket;
 use super::schedule::Queued;
 use super::work::{Sort, Use};
@@ -125,6 +126,7 @@ impl Context {
             later: self.party(later, b),
             early_event: event.and_then(|event| self.place(&event.stack)),
         };
+        self.note_race(&race, first, Later::Work(second));
         self.found.add(Cause::StreamRace(Box::new(race)));
     }
 

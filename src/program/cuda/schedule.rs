@@ -71,6 +71,7 @@ impl Context {
         let evidence = Evidence::default();
         let queued = Queued { work, stack, actor, stream: name, queried: false, paused: None, evidence };
         let ticket = self.queue.push(stream, after, queued);
+        self.note_queued(ticket, stream);
         self.watch_queued(ticket).map(|()| ticket)
     }
 
@@ -94,6 +95,7 @@ impl Context {
         self.schedule.awaited = outer;
         outcome?;
         self.settle(goals);
+        self.note_wait(goals);
         self.flush_output();
         self.sticky.map_or(Ok(()), |code| Err(Failure::Quiet(code)))
     }

@@ -12,6 +12,7 @@ use std::ops::Range;
 use super::Context;
 use super::code::Answer;
 use super::host::{Call, Stack};
+use super::journal::Later;
 use super::queue::Ticket;
 use super::work::Sort;
 use crate::analysis::{Footprint, Part};
@@ -31,6 +32,8 @@ pub(super) struct Touch {
     stack: Stack,
     /// The newest work that was queued at the time.
     horizon: Ticket,
+    /// How many calls the [journal](super::journal) had by then.
+    calls: usize,
     /// Whether the host may be waiting for the bytes to change, as it is when it comes back to them.
     polling: bool,
 }
@@ -44,7 +47,7 @@ impl Context {
         }
         if self.watch.covers(&bytes) {
             let (stack, horizon) = (call.stack.clone(), self.queue.latest());
-            let mut touch = Touch { bytes, operation, stack, horizon, polling: false };
+            let mut touch = Touch { bytes, operation, stack, horizon, calls: self.noted_calls(), polling: false };
             self.hurry_if_insistent(&mut touch)?;
             let raced = self.check_against_known(&touch);
             // A kernel that is paused by now is talking to the host.
@@ -148,7 +151,9 @@ impl Context {
         let host =
             Party { actor: Actor::Host, operation: touch.operation, stream: None, host_place, kernel_place: None };
         let (element, earlier) = (self.element_at(address), self.party(queued, part));
-        self.found.add(Cause::StreamRace(Box::new(StreamRace { element, earlier, later: host, early_event: None })));
+        let race = StreamRace { element, earlier, later: host, early_event: None };
+        self.note_race(&race, ticket, Later::Host(touch.calls));
+        self.found.add(Cause::StreamRace(Box::new(race)));
         true
     }
 }

@@ -33,7 +33,7 @@ impl<'a> Search<'a> {
             return;
         }
         match &of.shape {
-            Shape::Scalar => {}
+            Shape::Scalar | Shape::Number(_) => {}
             Shape::Struct(members) => members.iter().for_each(|member| {
                 let path = match (path.strip_prefix('*'), member.suffix.strip_prefix('.')) {
                     (Some("this"), Some(name)) => name.to_owned(),

@@ -6,7 +6,7 @@ use gimli::DebugInfoOffset;
 
 use super::debug_info::{DebugInfo, Entry, Unit, name_of, reference};
 use crate::program::cuda::Holder;
-use crate::sim::Field;
+use crate::sim::{Encoding, Field};
 
 /// An element with more fields than this has only its first ones named.
 const MOST_FIELDS: usize = 256;
@@ -24,6 +24,7 @@ pub(super) struct Type {
 pub(super) enum Shape {
     #[default]
     Scalar,
+    Number(Encoding),
     /// `None` for `void`. The target is read only when it is needed, since types can point to themselves.
     Pointer(Option<DebugInfoOffset>),
     Reference(Option<DebugInfoOffset>),
@@ -67,6 +68,9 @@ impl Types<'_> {
                 let (bytes, has_pointers) = (element.bytes.saturating_mul(count), element.has_pointers);
                 Rc::new(Type { bytes, shape: Shape::Array(element, count), has_pointers })
             }),
+            _ if name_of(unit, entry).is_some_and(|name| ["__half", "__nv_bfloat16"].contains(&&*name)) => {
+                Rc::new(Type { bytes: 2, shape: Shape::Number(Encoding::Float), has_pointers: false })
+            }
             gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type => {
                 let is_own = !self.0.variables().is_in_library(at);
                 let member = |member: &Entry| {
@@ -79,7 +83,11 @@ impl Types<'_> {
                 let has_pointers = members.iter().any(|member| member.of.has_pointers);
                 Rc::new(Type { bytes: bytes.unwrap_or(0), shape: Shape::Struct(members), has_pointers })
             }
-            _ => Rc::new(Type { bytes: bytes.unwrap_or(0), ..Type::default() }),
+            _ => Rc::new(Type {
+                bytes: bytes.unwrap_or(0),
+                shape: encoding(entry).map_or(Shape::Scalar, Shape::Number),
+                has_pointers: false,
+            }),
         }
     }
 
@@ -94,7 +102,7 @@ impl Types<'_> {
     pub fn holder(&self, name: String, element: &Type, depth: usize) -> Holder {
         let mut fields = Vec::new();
         list_fields(element, String::new(), 0, &mut fields);
-        fields.retain(|field| !field.suffix.is_empty());
+        fields.retain(|field| !field.suffix.is_empty() || field.encoding.is_some());
         Holder { name, element_bytes: element.bytes.try_into().ok().filter(|&bytes| bytes > 0), fields, depth }
     }
 }
@@ -104,7 +112,8 @@ fn list_fields(of: &Type, suffix: String, offset: u64, fields: &mut Vec<Field>) 
     if fields.len() >= MOST_FIELDS {
         return;
     }
-    fields.push(Field { suffix: suffix.clone(), bytes: offset..offset.saturating_add(of.bytes) });
+    let encoding = if let Shape::Number(encoding) = of.shape { Some(encoding) } else { None };
+    fields.push(Field { suffix: suffix.clone(), bytes: offset..offset.saturating_add(of.bytes), encoding });
     match &of.shape {
         Shape::Struct(members) => members.iter().for_each(|member| {
             list_fields(&member.of, format!("{suffix}{}", member.suffix), offset + member.offset, fields);
@@ -113,6 +122,16 @@ fn list_fields(of: &Type, suffix: String, offset: u64, fields: &mut Vec<Field>) 
             list_fields(element, format!("{suffix}[{index}]"), offset + index * element.bytes, fields);
         }),
         _ => {}
+    }
+}
+
+fn encoding(entry: &Entry) -> Option<Encoding> {
+    let gimli::AttributeValue::Encoding(encoding) = entry.attr_value(gimli::DW_AT_encoding)? else { return None };
+    match encoding {
+        gimli::DW_ATE_signed | gimli::DW_ATE_signed_char => Some(Encoding::Signed),
+        gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char | gimli::DW_ATE_boolean => Some(Encoding::Unsigned),
+        gimli::DW_ATE_float => Some(Encoding::Float),
+        _ => None,
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Fault {
     Early(u64),
     /// It reads after the other event has replaced these bits, which a right run reads.
     Late(u64),
+    /// It reads an older value than the one that the other event has already written.
+    Stale,
     /// It writes over a change that was made since its thread read these bits. `seen` says whether the other event is
     /// the write that made the change.
     LostUpdate { read: u64, seen: bool },
@@ -39,6 +41,7 @@ impl Fault {
             Self::WrongOutput | Self::Reported(..) => 2,
             Self::Early(_) | Self::Late(_) => 3,
             Self::LostUpdate { .. } => 4,
+            Self::Stale => 5,
         }
     }
 }
@@ -121,8 +124,9 @@ fn went_wrong(run: &Run, at: usize, kind: Kind) -> bool {
 
 /// The pairs of a run that are occurrences of these races, each as its earlier and its later event.
 fn pairs<'a>(run: &'a Run, races: &'a [&Finding]) -> impl Iterator<Item = [usize; 2]> + 'a {
-    let events = run.events();
-    run.history.races.iter().copied().filter(|&[a, b]| races.iter().any(|it| on_lines_of(it, &events[a], &events[b])))
+    // One finding stands for all the races among its lines.
+    let is_on = |race: &Finding, at: usize| race.locations.iter().any(|place| is_at(&run.events()[at], place));
+    run.history.races.iter().copied().filter(move |&[a, b]| races.iter().any(|race| is_on(race, a) && is_on(race, b)))
 }
 
 fn of_races(run: &Run, races: &[&Finding]) -> Vec<Marked> {
@@ -134,7 +138,7 @@ fn of_races(run: &Run, races: &[&Finding]) -> Vec<Marked> {
     let (mut marks, mut told) = (Vec::new(), BTreeSet::new());
     for (at, mut rivals) in rivals {
         rivals.sort_by(|a, b| b.cmp(a));
-        if let Some(mark) = destructive(events, at, &rivals) {
+        if let Some(mark) = stale(run, at, &rivals).or_else(|| destructive(events, at, &rivals)) {
             marks.push(mark);
             continue;
         }
@@ -147,6 +151,13 @@ fn of_races(run: &Run, races: &[&Finding]) -> Vec<Marked> {
         }
     }
     marks
+}
+
+/// The mark of a racing read, if it misses what one of its rivals has written.
+fn stale(run: &Run, at: usize, rivals: &[usize]) -> Option<Marked> {
+    let Remark::Stale { newest } = *run.history.remarks.get(&at)? else { return None };
+    let wrote_it = |&&rival: &&usize| run.events()[rival].touch.as_ref().is_some_and(|touch| touch.after == newest);
+    Some(Marked { at, fault: Fault::Stale, others: vec![*rivals.iter().find(wrote_it)?] })
 }
 
 /// The mark of a racing store, if it destroys what another thread has written.

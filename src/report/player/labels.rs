@@ -1,6 +1,7 @@
 //! The few words on the player's buttons, rows, boxes and badges.
 
 use super::script::{Badge, Label};
+use crate::analysis::Action;
 use crate::finding::{Finding, Kind, Thread};
 use crate::lesson::Verdict;
 use crate::replay::{Cell, Fault, Mark, Outcome, Schedule, Step};
@@ -30,6 +31,17 @@ pub(super) fn cell(cell: &Cell) -> Label {
         None => "global memory".into(),
     };
     Label { name: cell.name.clone(), detail }
+}
+
+pub(super) fn action(action: Action) -> &'static str {
+    match action {
+        Action::Read => "read",
+        Action::Write => "write",
+        Action::Atomic => "atomic",
+        Action::Barrier => "barrier",
+        Action::SyncWarp => "sync-warp",
+        Action::Fence => "fence",
+    }
 }
 
 /// What parts a step from the one before it.
@@ -63,6 +75,7 @@ pub(super) fn title(fault: &Fault) -> &'static str {
         Fault::Early(_) => "read too early",
         Fault::Late(_) => "read too late",
         Fault::LostUpdate { .. } => "update lost",
+        Fault::Stale => "stale read",
         Fault::WrongOutput => "wrong value",
         Fault::Reported(Kind::OutOfBounds, _) => "out of bounds",
         Fault::Reported(Kind::Uninitialized, _) => "never written",

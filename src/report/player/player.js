@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, detail: string}} Label
- * @typedef {{row: number, action: string, cell: number | null, value: string}} Move
+ * @typedef {{row: number, action: string, cell: number | null, value: string, detail: string}} Move
  * @typedef {{tone: string, title: string, text: string, moves: [number, number][],
  *   undone: [number, number][]}} Note
  * @typedef {{file: string, line: number, edge: string | null, moves: Move[], text: string, note: Note | null,
@@ -168,7 +168,7 @@
     /** @param {Move} move */
     drawMove(move) {
       const deed = make("span", "deed", move.action.replace("-", ""), " ", make("b", "", move.value));
-      const where = move.cell === null ? "" : make("small", "", this.version.cells[move.cell].name);
+      const where = move.detail && make("small", "", move.detail);
       return make("div", `move ${move.action}`, deed, where);
     }
 
@@ -195,6 +195,7 @@
         const value = make("b", "", values[index]);
         return make("div", `cell ${action}`, make("code", "", cell.name), value, make("small", "", cell.detail));
       });
+      this.memory.hidden = boxes.length === 0;
       this.memory.replaceChildren(make("span", "title", "Memory"), ...boxes);
     }
 

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 
-use crate::analysis::Action;
 use crate::report::html::{self, Language, Line, Tone};
 
 /// How many lines are shown on each side of one that the player visits.
@@ -23,6 +22,12 @@ pub(super) struct Version {
     pub name: String,
     pub verdict: Option<Badge>,
     pub case: Option<String>,
+    #[serde(flatten)]
+    pub grid: Grid,
+}
+
+#[derive(Serialize)]
+pub(super) struct Grid {
     pub rows: Vec<Label>,
     /// The boxes.
     pub cells: Vec<Label>,
@@ -78,6 +83,8 @@ pub(super) struct Move {
     pub action: &'static str,
     pub cell: Option<usize>,
     pub value: String,
+    /// What stands below that, in small print.
+    pub detail: String,
 }
 
 /// What goes wrong in a step.
@@ -98,21 +105,8 @@ fn as_text<S: Serializer>(seed: &u64, serializer: S) -> Result<S::Ok, S::Error> 
 }
 
 impl Move {
-    pub fn of(row: usize, action: Action, cell: Option<usize>, value: String) -> Self {
-        let action = match action {
-            Action::Read => "read",
-            Action::Write => "write",
-            Action::Atomic => "atomic",
-            Action::Barrier => "barrier",
-            Action::SyncWarp => "sync-warp",
-            Action::Fence => "fence",
-        };
-        Self { row, action, cell, value }
-    }
-
-    /// A thread that is missing at a barrier.
-    pub fn absent(row: usize) -> Self {
-        Self { row, action: "exited", cell: None, value: String::new() }
+    pub fn new(row: usize, action: &'static str) -> Self {
+        Self { row, action, cell: None, value: String::new(), detail: String::new() }
     }
 }
 
@@ -131,7 +125,7 @@ impl Script {
 /// The lines that a version's steps visit, with a few around each.
 fn listings(version: &Version, sources: &BTreeMap<String, String>) -> String {
     let mut visited = BTreeMap::<&str, BTreeSet<usize>>::new();
-    for step in version.schedules.iter().flat_map(|schedule| &schedule.steps) {
+    for step in version.grid.schedules.iter().flat_map(|schedule| &schedule.steps) {
         visited.entry(&step.file).or_default().insert(step.line as usize);
     }
     let listing = |(file, visited): (&str, BTreeSet<usize>)| {

@@ -1,12 +1,13 @@
 //! Everything that the player says about threads. Backticks mark code.
 
+use super::labels::action;
 use crate::analysis::Action;
 use crate::finding::Thread;
-use crate::replay::{Answer, Cell, Fault, Mark, Move, Outcome, Replay, Schedule, Step, Value};
+use crate::replay::{Answer, Cell, Fault, Mark, Move, Outcome, Schedule, Step, Threads, Value};
 use crate::report::table::counted;
 
 pub(super) struct Words<'a> {
-    pub replay: &'a Replay,
+    pub replay: &'a Threads,
 }
 
 impl Words<'_> {
@@ -54,7 +55,8 @@ impl Words<'_> {
     pub fn mark(&self, mark: &Mark, schedule: &Schedule) -> String {
         let (at, other) = (&mark.at, mark.others.first());
         let (me, them) = (self.who(&[at.thread]), other.map_or(String::new(), |it| self.who(&[it.thread])));
-        let theirs = other.map_or(String::new(), |it| format!("the {} by {them} on line {}", noun(it), it.line));
+        let theirs =
+            other.map_or(String::new(), |it| format!("the {} by {them} on line {}", action(it.action), it.line));
         let name = self.cell(at).map_or("", |cell| &cell.name);
         let value = |value| self.cell(at).map_or(String::new(), |cell| spell(cell, value));
         let (found, left) = (value(at.before), value(at.after));
@@ -84,13 +86,20 @@ impl Words<'_> {
             Fault::Late(right) => {
                 format!("a run that goes right reads {} here, but {theirs} has replaced it.", value(Value::Bits(right)))
             }
+            Fault::Stale => format!(
+                "{theirs} came first, but it has not reached {me}, which gets the older value {left}. A write is sure to \
+                 arrive only if its thread fences before it signals, and the reader fences after it sees the signal."
+            ),
             Fault::Overwrites => {
                 format!(
                     "{me} replaces the {found} that {them} wrote. Nothing orders their writes, and the last one stays."
                 )
             }
             Fault::Unordered => {
-                format!("nothing orders this {} by {me} after {theirs}. On a GPU it may take effect first.", noun(at))
+                format!(
+                    "nothing orders this {} by {me} after {theirs}. On a GPU it may take effect first.",
+                    action(at.action)
+                )
             }
         })
     }
@@ -98,15 +107,30 @@ impl Words<'_> {
     pub fn opening(&self, schedule: &Schedule) -> String {
         let mut text = match schedule.seed {
             0 => "Seed 0 runs the lanes of a warp in step, as hardware usually does.".into(),
+            seed if schedule
+                .steps
+                .iter()
+                .flat_map(|step| &step.moves)
+                .any(|it| it.action == Action::Read && it.before != it.after) =>
+            {
+                format!("Under seed {seed}, a write may reach other threads late, as CUDA allows.")
+            }
             seed => format!("Seed {seed} is another order of the same threads that CUDA allows."),
         };
         for cell in self.replay.cells.iter().filter(|cell| cell.bytes == 0) {
             text += &format!(" No thread writes `{}`.", cell.name);
         }
+        let moves = || schedule.steps.iter().flat_map(|step| &step.moves);
+        for (index, cell) in self.replay.cells.iter().enumerate() {
+            let in_doubt = |it: &Move| matches!(it.after, Value::Bits(bits) if cell.is_in_doubt(bits));
+            if moves().any(|it| it.cell == Some(index) && in_doubt(it)) {
+                let sort = if cell.guessed_unsigned { "an unsigned" } else { "a signed" };
+                text += &format!(" The type of `{}` is not known, so it is shown as {sort} integer.", cell.name);
+            }
+        }
         if let Some(count @ 1..) = schedule.steps.first().map(|first| first.skipped) {
             return format!("{text} We join it after {}.", counted(count as u64, "step"));
         }
-        let moves = || schedule.steps.iter().flat_map(|step| &step.moves);
         let idle =
             self.replay.threads.iter().filter(|&&it| !schedule.goes_on && moves().all(|moved| moved.thread != it));
         for threads in idle.copied().collect::<Vec<_>>().chunk_by(|a, b| a.block == b.block) {
@@ -155,6 +179,7 @@ impl Words<'_> {
             Action::Read if cell.outside => format!("read{s} `{name}`, which is outside the array"),
             _ if cell.outside => format!("update{s} `{name}`, which is outside the array"),
             Action::Read if it.after == Value::Undefined => format!("read{s} `{name}`, which holds nothing defined"),
+            Action::Read if before != after => format!("read{s} {after} from `{name}`, although it holds {before}"),
             Action::Read => format!("read{s} {after} from `{name}`"),
             Action::Atomic if before == after => format!("leave{s} `{name}` at {after}, atomically"),
             Action::Atomic => format!("change{s} `{name}` from {before} to {after}, atomically"),
@@ -185,15 +210,7 @@ fn spell(cell: &Cell, value: Value) -> String {
     }
 }
 
-fn noun(it: &Move) -> &'static str {
-    match it.action {
-        Action::Read => "read",
-        Action::Atomic => "atomic",
-        _ => "write",
-    }
-}
-
-fn capital(text: &str) -> String {
+pub(super) fn capital(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }

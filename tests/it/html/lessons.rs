@@ -87,6 +87,15 @@ fn the_write_that_destroys_the_answer_is_the_fault() {
 }
 
 #[test]
+fn a_missing_fence_leads_through_a_stale_read_to_the_wrong_total() {
+    let buggy = stage("fence", "buggy");
+    let stale = items(&buggy["schedules"]).iter().find(|it| it["outcome"]["text"] == "stale read").unwrap();
+    assert_eq!(marked(&buggy, stale).iter().map(|mark| mark.1).collect::<Vec<_>>(), ["read", "write"]);
+    assert!(key_step(stale).unwrap()["text"].as_str().unwrap().contains("although it holds"), "{stale}");
+    assert!(stale["ending"].as_str().unwrap().contains("and the CPU has"), "{stale}");
+}
+
+#[test]
 fn a_guarded_thread_is_shown_beside_the_last_one_that_works() {
     let fixed = stage("guard", "fixed");
     assert_eq!(each(&fixed["rows"], "name"), json!(["thread 1", "thread 2"]));

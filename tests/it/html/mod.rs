@@ -2,6 +2,7 @@
 
 mod lessons;
 mod programs;
+mod streams;
 
 use std::fs;
 use std::process::Command;
