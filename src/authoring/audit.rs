@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use crate::lesson::{
-    Budget, Counter, Course, Error, FIXED, KernelFile, Lesson, STARTER, Stage, Verdict, manifest_path,
-};
+use crate::lesson::{Counter, Course, Error, FIXED, KernelFile, Lesson, Limit, STARTER, Stage, Verdict, manifest_path};
 use crate::runner::{Options, Report, Runner};
 
 /// Stand-ins for the seeds that `check` and `grade` will pick. Each seeds both the inputs and the schedules.
@@ -55,7 +53,7 @@ impl Audit {
         if has_reference {
             audit.unseen_inputs(&public, &stages)?;
         }
-        if !lesson.manifest().budgets.iter().any(stops_serial_kernels) {
+        if !lesson.manifest().limits.iter().any(stops_serial_kernels) {
             audit
                 .warnings
                 .push("a kernel whose one thread does all the work would pass; add a `thread_global_bytes` budget");
@@ -115,9 +113,9 @@ impl Audit {
 }
 
 /// A lone thread makes a request of its own for each element, so a cap on their total stops it too.
-fn stops_serial_kernels(budget: &Budget) -> bool {
+fn stops_serial_kernels(budget: &Limit) -> bool {
     let counts_requests = matches!(budget.counter, Counter::GlobalRequests | Counter::GlobalSectors);
-    budget.counter.is_on_one_thread() || (counts_requests && budget.per.is_none())
+    budget.max.is_some() && (budget.counter.is_on_one_thread() || (counts_requests && budget.per.is_none()))
 }
 
 /// The lessons that are in a course's folder and not in its list, which no command would see.

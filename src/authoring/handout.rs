@@ -10,7 +10,7 @@ use std::path::Path;
 use toml::{Table, Value, toml};
 
 use super::{Error, Texts, unwritable, write};
-use crate::lesson::{Course, FIXED, INDEX, Lesson, STARTER, manifest_path};
+use crate::lesson::{Course, FIXED, INDEX, Lesson, STARTER, manifest_path, write_atomically};
 
 const README: &str = include_str!("template/handout.md");
 
@@ -53,6 +53,10 @@ impl Handout {
             texts.extend(own);
         }
         write(to, &texts)?;
+        for path in lessons.iter().flat_map(|lesson| lesson.supporting_files(false)) {
+            let file = to.join(path);
+            write_atomically(&file, course.required_bytes(path)?).map_err(|error| unwritable(&file, error))?;
+        }
         let withheld = lessons.iter().filter_map(Lesson::reference_path).filter(|_| !self.with_reference);
         for file in withheld.flat_map(with_ptx).map(|path| to.join(path)) {
             match fs::remove_file(&file) {
@@ -70,9 +74,10 @@ impl Handout {
         let mut texts = vec![(file, self.manifest(lesson, whole)?.to_string())];
         let reference = lesson.reference_path().filter(|_| self.with_reference);
         let sources = [lesson.source_path(lesson.stage(STARTER)?)].into_iter().chain(reference);
-        for path in sources.flat_map(with_ptx).chain([lesson.snapshot_path()]) {
+        for path in sources.flat_map(with_ptx) {
             texts.push((path.clone(), course.required_file(&path)?));
         }
+        texts.push((lesson.snapshot_path(), lesson.snapshot_in_the_open()?));
         Ok(texts)
     }
 
@@ -81,6 +86,7 @@ impl Handout {
         if let Some(Value::Array(hints)) = manifest.get_mut("hints") {
             hints.truncate(self.hints);
         }
+        remove_hidden_cases(lesson, &mut manifest);
         let plan = |name| lesson.stage(name).map(|stage| lesson.plan(stage).without_comments());
         manifest.insert("plan".into(), plan(FIXED)?.into());
         let starters_plan = plan(STARTER)?;
@@ -93,6 +99,23 @@ impl Handout {
             stages.push(toml! { name = FIXED about = "Yours to write." verdict = "correct" budgets = budgets }.into());
         }
         Ok(manifest)
+    }
+}
+
+/// Takes out the hidden cases, and the budgets that hold only for those.
+fn remove_hidden_cases(lesson: &Lesson, manifest: &mut Table) {
+    let is_open = |name: &Value| name.as_str().and_then(|name| lesson.case(name).ok()).is_some_and(|case| !case.hidden);
+    if let Some(Value::Array(cases)) = manifest.get_mut("case") {
+        cases.retain(|case| case.get("name").is_some_and(is_open));
+    }
+    if let Some(Value::Array(budgets)) = manifest.get_mut("budget") {
+        budgets.retain_mut(|budget| match budget.get_mut("cases") {
+            Some(Value::Array(names)) if !names.is_empty() => {
+                names.retain(is_open);
+                !names.is_empty()
+            }
+            _ => true,
+        });
     }
 }
 

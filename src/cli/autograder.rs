@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::grade::{lessons, save, secret_seed};
 use super::{Error, Exit, Global, eprint, print};
 use crate::grade::autograder::{github, gradescope};
-use crate::lesson::{FIXED, Lesson, PUBLIC_SEED};
+use crate::lesson::{FIXED, Lesson, PUBLIC_SEED, Points};
 use crate::runner::{Options, Runner};
 
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let next = match &args.platform {
         Platform::Gradescope { .. } => {
             gradescope::write(&course, &lessons, what.input_seed, output)?;
-            let points: u64 = lessons.iter().map(crate::grade::max_score).sum();
+            let points: Points = lessons.iter().map(crate::grade::max_score).sum();
             format!("Upload it under Configure Autograder, in a programming assignment of {points} points.")
         }
         Platform::Github { git, rev, .. } => {

@@ -7,9 +7,9 @@ use super::judging::{Format, RunArgs, print_json};
 use super::learning::{lesson_meant, lesson_of_file, warn_if_unsaved, width};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
-use crate::lesson::{FIXED, Kernel, Lesson};
+use crate::lesson::{FIXED, Lesson};
 use crate::runner::{Report, Runner};
-use crate::toolchain::{Options, Source};
+use crate::toolchain::Source;
 use crate::workbook::{Attempt, Workbook, view};
 
 #[derive(clap::Args)]
@@ -31,8 +31,10 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let workbook = global.workbook_if_any()?;
     let (lesson, file) = subject(args, global, workbook.as_ref())?;
-    let (runner, source) = (Runner::new(&lesson, args.runs.options())?, Source::read(&file)?);
-    let kernel = Kernel::compile(&super::setup::toolchain()?, &source, &Options::default())?;
+    let runner = Runner::new(&lesson, args.runs.options())?;
+    let source = Source::read(&file)?;
+    let sources = lesson.gather_around(&file, source)?;
+    let kernel = lesson.compile_answer(&super::setup::toolchain()?, sources)?;
     let attempt = Attempt::judge(runner, kernel, |runner, kernel| {
         let progress = Progress::new(lesson.name(), runner.planned_runs());
         runner.with_progress(&|| progress.step()).judge(kernel)

@@ -105,6 +105,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Print the script with which a shell completes these commands
     Completions(completions::Args),
+    #[command(name = crate::grade::WORKER_COMMAND, hide = true)]
+    GradeWorker,
     #[cfg(feature = "cuda")]
     #[command(name = crate::device::cuda::WORKER_COMMAND, hide = true)]
     GpuWorker,
@@ -142,6 +144,7 @@ pub fn main() -> ExitCode {
         Command::Setup(args) => setup::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
         Command::Completions(args) => completions::run(&args, &global),
+        Command::GradeWorker => crate::grade::serve().map(|()| Exit::Success).map_err(Error::no_verdict),
         #[cfg(feature = "cuda")]
         Command::GpuWorker => crate::device::cuda::serve().map(|()| Exit::Success).map_err(Error::no_verdict),
     };

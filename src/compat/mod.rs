@@ -4,4 +4,5 @@
 //! that grows lives in its own module. The released one moves here, is made from the new one, and is exported again from
 //! its released path with `pub use crate::compat::…`. That line is the only use of this module: new code never calls it.
 
+mod manifest;
 pub mod player;

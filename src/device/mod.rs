@@ -4,6 +4,7 @@ mod bind;
 mod card;
 #[cfg(unix)]
 pub mod cuda;
+mod endless;
 mod simulator;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 /// Its released name.
 pub use Workload as Job;
 pub(crate) use card::Card;
+pub(crate) use endless::is_endless;
 pub(crate) use simulator::{Conditions, Simulation, simulate};
 
 use crate::sim::Dim3;

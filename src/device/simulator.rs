@@ -6,7 +6,7 @@ use super::{Buffer, Call, Device, Step, Workload};
 use crate::analysis::{self, Action, Analysis, History, Profile, Recording, TraceFilter};
 use crate::finding::{Cause, Diagnoses, Diagnosis, Element, Finding, Hazard, Kind, Location, Severity};
 use crate::sim::address::{self, Zone};
-use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Program};
+use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Observer, Program};
 
 /// What one run left behind.
 #[derive(Debug, Default)]
@@ -111,9 +111,9 @@ fn run_once(
     Simulation { results, findings, profile, history, printed: device.gpu.take_output() }
 }
 
-struct Simulator {
-    gpu: Gpu,
-    analysis: Analysis,
+pub(super) struct Simulator<O = Analysis> {
+    pub gpu: Gpu,
+    pub analysis: O,
 }
 
 impl Simulator {
@@ -147,7 +147,7 @@ fn damage(buffer: &Buffer, address: u64, before: &[u8], after: &[u8]) -> Option<
 
 /// Why a run ended early.
 #[derive(Debug, thiserror::Error)]
-enum Stop {
+pub(super) enum Stop {
     #[error(transparent)]
     Memory(#[from] MemoryError),
     #[error(transparent)]
@@ -155,6 +155,10 @@ enum Stop {
 }
 
 impl Stop {
+    pub fn is_hang(&self) -> bool {
+        matches!(self, Self::Halt(Halt::Hang))
+    }
+
     /// What the analysis has not already been told.
     fn findings(&self) -> Vec<Finding> {
         let help = match self {
@@ -166,7 +170,7 @@ impl Stop {
     }
 }
 
-impl Device for Simulator {
+impl<O: Observer> Device for Simulator<O> {
     type Error = Stop;
 
     fn allocate(&mut self, buffer: &Buffer) -> Result<u64, Stop> {

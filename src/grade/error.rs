@@ -23,8 +23,6 @@ pub(crate) enum Error {
     NotOneStudent(usize),
     #[error("the zip carries this very program, and Gradescope runs x86-64 Linux; make it on such a machine")]
     WrongPlatform,
-    #[error("cannot start the threads that grade: {0}; try a lower --jobs")]
-    Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
     Lesson(#[from] lesson::Error),
     #[error(transparent)]

@@ -1,6 +1,14 @@
 //! Tells whether a source holds another except for names, comments, spacing and preprocessor lines.
 
+use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::cpp::Code;
+
+/// About one statement.
+const PHRASE_TOKENS: usize = 14;
 
 /// What stands for every name that an author is free to choose.
 const NAME: &str = "name";
@@ -10,7 +18,11 @@ const FIXED_WORDS: &str = "bool break char const continue do double else float f
     unsigned void volatile while threadIdx blockIdx blockDim gridDim warpSize";
 
 /// A source's tokens, with every name alike.
-pub(super) struct NormalisedSource(Vec<String>);
+pub(super) struct NormalisedSource {
+    tokens: Vec<String>,
+    /// The line of each, counted from 0.
+    lines: Vec<usize>,
+}
 
 impl NormalisedSource {
     pub fn of(source: &str) -> Self {
@@ -23,12 +35,21 @@ impl NormalisedSource {
                 Some(if is_word && !is_fixed(token) && !is_axis { NAME } else { token }.into())
             }
         };
-        Self((0..code.len()).filter_map(shape).collect())
+        let breaks: Vec<_> = source.match_indices('\n').map(|(at, _)| at).collect();
+        let line = |at: usize| breaks.partition_point(|&end| end < code.bytes(at..at + 1).start);
+        let (tokens, lines) = (0..code.len()).filter_map(|at| Some((shape(at)?, line(at)))).unzip::<String, _, _, _>();
+        Self { tokens, lines }
+    }
+
+    /// A hash of each run of a few tokens, with the lines that it covers.
+    pub fn phrases(&self) -> impl Iterator<Item = (u64, RangeInclusive<usize>)> {
+        let runs = self.tokens.windows(PHRASE_TOKENS).zip(self.lines.windows(PHRASE_TOKENS));
+        runs.map(|(tokens, lines)| (FxBuildHasher.hash_one(tokens), lines[0]..=lines[PHRASE_TOKENS - 1]))
     }
 
     /// Whether all of `other` is in this source, in one piece. A `main` beside it hides nothing.
     pub fn holds(&self, other: &Self) -> bool {
-        !other.0.is_empty() && self.0.windows(other.0.len()).any(|window| window == other.0)
+        !other.tokens.is_empty() && self.tokens.windows(other.tokens.len()).any(|window| window == other.tokens)
     }
 }
 

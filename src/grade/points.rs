@@ -2,77 +2,99 @@
 
 use std::collections::BTreeSet;
 
-use super::grades::Part;
 use crate::finding::Finding;
-use crate::lesson::{Lesson, Venue, Verdict};
-use crate::runner::{CaseResult, Options, StageResult};
+use crate::lesson::{Lesson, Points, Venue, Verdict};
+use crate::runner::{CaseResult, StageResult};
 
-/// The name of the part that is no case.
-pub(super) const FAULT_FREE: &str = "free of faults";
-
-/// What a case is worth, and what passing it shows.
-pub(super) struct CaseWeight {
+/// Something that earns points.
+pub(super) struct Criterion {
     pub name: String,
-    pub points: u64,
-    /// Neither the starter nor a kernel that does nothing passes it.
-    pub takes_work: bool,
-    /// Its answer is not the published one.
-    pub secret: bool,
+    pub points: Points,
+    pub subject: Subject,
 }
 
-/// Why a kernel earns nothing, even in the cases that it passes.
-pub(super) struct Disqualification<'a> {
-    pub fault: Option<&'static str>,
+pub(super) enum Subject {
+    /// The case at this place in a result.
+    Case(usize),
+    /// The output of this name, in every case.
+    Output(String),
+    FaultFree,
+}
+
+/// Why some of a criterion's points were not earned.
+#[derive(Clone)]
+pub(super) struct Loss<'a> {
+    pub percent: u32,
     pub reason: String,
     /// The case that shows it.
     pub case: &'a CaseResult,
 }
 
+impl<'a> Loss<'a> {
+    pub fn whole(reason: String, case: &'a CaseResult) -> Self {
+        Self { percent: 100, reason, case }
+    }
+}
+
+/// Each case, each output that has points, and being free of faults if that has.
+pub(super) fn criteria(lesson: &Lesson) -> Vec<Criterion> {
+    let manifest = lesson.manifest();
+    let cases = manifest.cases.iter().filter(|case| case.on == Venue::All).enumerate();
+    let cases = cases.map(|(at, case)| (case.name.clone(), case.worth, Subject::Case(at)));
+    let outputs =
+        manifest.buffers.iter().map(|it| (format!("output {}", it.name), it.points, Subject::Output(it.name.clone())));
+    let others = outputs.chain([("free of faults".into(), manifest.fault_free_worth, Subject::FaultFree)]);
+    let all = cases.chain(others.filter(|(_, points, _)| *points > Points::ZERO));
+    all.map(|(name, points, subject)| Criterion { name, points, subject }).collect()
+}
+
 /// What a lesson is worth.
-pub(crate) fn max_score(lesson: &Lesson) -> u64 {
-    let cases = lesson.manifest().cases.iter().filter(|case| case.on == Venue::All);
-    cases.map(|case| case.points).chain([lesson.manifest().fault_free_points]).map(u64::from).sum()
+pub(crate) fn max_score(lesson: &Lesson) -> Points {
+    criteria(lesson).iter().map(|criterion| criterion.points).sum()
 }
 
 pub(super) fn passed(case: &CaseResult) -> bool {
     case.summary.verdict == Verdict::Correct
 }
 
-/// A part for each case, and one for being free of faults if that has points.
-pub(super) fn parts(
-    weights: &[CaseWeight],
-    fault_free_points: u64,
-    result: &StageResult,
-    disqualification: Option<&Disqualification<'_>>,
-    options: &Options,
-) -> Vec<Part> {
-    let part = |name: &str, max_score, loss: Option<(String, &CaseResult)>| {
-        let loss = loss.or_else(|| {
-            disqualification.map(|disqualification| (disqualification.reason.clone(), disqualification.case))
-        });
-        let flags = |case: &CaseResult| case.replay.clone().unwrap_or_else(|| options.replay(&case.case, 0));
-        let (reason, replay_flags) = loss.map(|(reason, case)| (reason, flags(case))).unzip();
-        let (score, ran) = (if reason.is_none() { max_score } else { 0 }, result.summary.runs > 0);
-        Part { name: name.into(), score, max_score, ran, reason, replay_flags, replay: None }
-    };
-    let of_case = |(weight, case): (&CaseWeight, _)| {
-        part(&weight.name, weight.points, (!passed(case)).then(|| (why(case), case)))
-    };
-    let mut parts: Vec<_> = weights.iter().zip(&result.cases).map(of_case).collect();
-    if fault_free_points > 0 {
-        parts.push(part(FAULT_FREE, fault_free_points, not_fault_free(result)));
+impl Criterion {
+    pub fn loss<'a>(&self, lesson: &Lesson, result: &'a StageResult) -> Option<Loss<'a>> {
+        match &self.subject {
+            Subject::Case(at) => {
+                let case = Some(&result.cases[*at]).filter(|case| !passed(case))?;
+                let is_right = case.summary.verdict <= Verdict::Lucky;
+                let percent = if is_right { lesson.manifest().fault_deduction_percent } else { 100 };
+                Some(Loss { percent, reason: why(case), case })
+            }
+            Subject::Output(name) => {
+                result.cases.iter().find_map(|case| Some(Loss::whole(wrong_in(case, name)?, case)))
+            }
+            Subject::FaultFree => not_fault_free(result),
+        }
     }
-    parts
 }
 
-fn not_fault_free(result: &StageResult) -> Option<(String, &CaseResult)> {
+/// Why an output does not count in a case, unless every run finished and got it right.
+fn wrong_in(case: &CaseResult, output: &str) -> Option<String> {
+    if case.summary.verdict >= Verdict::Faulted {
+        return Some(why(case));
+    }
+    let wrong = case.outcomes.iter().filter(|outcome| !outcome.right).flat_map(|outcome| &outcome.differences);
+    let first = wrong.into_iter().find(|difference| difference.buffer == output)?;
+    Some(format!(
+        "in case {}, {output}[{}] is {}, and should be {}",
+        case.case, first.index, first.actual, first.expected
+    ))
+}
+
+fn not_fault_free(result: &StageResult) -> Option<Loss<'_>> {
     if let Some(case) = result.cases.iter().find(|case| errors(&case.summary.findings).next().is_some()) {
-        return Some((why(case), case));
+        return Some(Loss::whole(why(case), case));
     }
     // Leaving the work undone is the easiest way to have no fault.
     let (passes, cases) = (result.cases.iter().filter(|case| passed(case)).count(), result.cases.len());
     let reason = format!("these points count once half of the cases pass, and {passes} of {cases} do");
-    result.worst_case().filter(|_| 2 * passes < cases).map(|case| (reason, case))
+    result.worst_case().filter(|_| 2 * passes < cases).map(|case| Loss::whole(reason, case))
 }
 
 fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {

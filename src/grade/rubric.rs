@@ -1,14 +1,15 @@
-//! One lesson, made ready for grading: its secret inputs, what its cases are worth, and the mark that a kernel gets.
+//! One lesson, made ready for grading: its secret inputs, what earns its points, and the mark that a kernel gets.
+
+use serde::{Deserialize, Serialize};
 
 use super::Error;
-use super::grades::{Assignment, Mark, Part, ShownFinding};
+use super::grades::{Mark, Part, ShownFinding};
 use super::likeness::NormalisedSource;
-use super::points::{self, CaseWeight, Disqualification, FAULT_FREE, passed};
+use super::points::{self, Criterion, Loss, Subject, passed};
 use crate::finding::Finding;
-use crate::lesson::{self, Course, FIXED, KernelFile, Lesson, Problem, Verdict};
+use crate::lesson::{self, FIXED, KernelFile, Lesson, Problem, STARTER, Verdict};
 use crate::report::diagnostic;
 use crate::runner::{CaseResult, Options, Runner, StageResult};
-use crate::toolchain::digest;
 use crate::workbook::second_round;
 
 /// How many findings a mark keeps, and how much of a line of source.
@@ -16,156 +17,167 @@ const MOST_FINDINGS: usize = 5;
 const CODE_CHARS: usize = 120;
 
 pub(super) struct Rubric<'a> {
-    pub assignment: Assignment,
-    options: Options,
+    lesson: &'a Lesson,
     secret: Runner<'a>,
-    public: Runner<'a>,
-    weights: Vec<CaseWeight>,
-    fault_free_points: u64,
-    /// The course's correct stages, by their paths.
-    solutions: Vec<(String, NormalisedSource)>,
+    criteria: Vec<Criterion>,
 }
 
+/// For each criterion, the percentage that is lost with no work done: by the starter, or by a kernel that does nothing.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Baseline(Vec<u32>);
+
+/// Why a kernel earns nothing, even in the cases that it passes, with the name of that fault if it is one.
+type Disqualification<'a> = (Option<&'static str>, Loss<'a>);
+
 impl<'a> Rubric<'a> {
+    pub fn new(lesson: &'a Lesson, input_seed: u64) -> Result<Self, Error> {
+        let secret = Runner::new(lesson, Options { input_seed, ..Options::default() })?;
+        Ok(Self { lesson, secret, criteria: points::criteria(lesson) })
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.secret.problems()
+    }
+
     /// Fails unless, on these very inputs, the starter fails and the lesson's own fix (if it is there) passes.
-    pub fn new(course: &Course, lesson: &'a Lesson, starter: &KernelFile, input_seed: u64) -> Result<Self, Error> {
-        let options = Options { input_seed, ..Options::default() };
-        let (secret, public) = (Runner::new(lesson, options.clone())?, Runner::new(lesson, Options::default())?);
+    pub fn prove(&self) -> Result<Baseline, Error> {
+        let (lesson, input_seed) = (self.lesson, self.secret.options().input_seed);
         let ungradable = |why: String| Error::Ungradable { lesson: lesson.name().into(), why };
         if let Some(fixed) = lesson.stages().find(|stage| stage.name == FIXED)
-            && let Some(case) = secret.judge(&lesson.kernel(fixed)?)?.worst_case().filter(|case| !passed(case))
+            && let Some(case) = self.secret.judge(&lesson.kernel(fixed)?)?.worst_case().filter(|case| !passed(case))
         {
             let why = points::why(case);
             return Err(ungradable(format!("its fix fails case `{}` at input seed {input_seed} ({why})", case.case)));
         }
-        let start = secret.judge(starter)?;
+        let start = self.secret.judge(&lesson.kernel(lesson.stage(STARTER)?)?)?;
         if matches!(start.summary.verdict, Verdict::Correct | Verdict::Undecided) {
             let verdict = start.summary.verdict;
             return Err(ungradable(format!("its starter must fail, and at input seed {input_seed} gets `{verdict}`")));
         }
-        let weight = |((problem, published), start): ((&Problem, &Problem), _)| CaseWeight {
-            name: problem.case.name.clone(),
-            points: problem.case.points.into(),
-            takes_work: !passed(start) && !is_idle(problem),
-            secret: problem.expected != published.expected,
+        let lost = |criterion: &Criterion| match criterion.subject {
+            Subject::Case(at) if self.problems()[at].expected.keys().all(|name| self.problems()[at].is_idle(name)) => 0,
+            Subject::FaultFree => 0,
+            _ => criterion.loss(lesson, &start).map_or(0, |loss| loss.percent),
         };
-        let weights: Vec<_> = secret.problems().iter().zip(public.problems()).zip(&start.cases).map(weight).collect();
-
-        let mut texts = vec![course.file(&format!("lessons/{}/lesson.toml", lesson.name()))?.unwrap_or_default()];
-        let mut solutions = Vec::new();
-        for stage in lesson.stages() {
-            let source = lesson.source(stage)?;
-            if stage.verdict == Verdict::Correct {
-                solutions.push((lesson.source_path(stage), NormalisedSource::of(&source)));
-            }
-            texts.push(source);
-        }
-        let answers = secret.problems().iter().flat_map(|problem| problem.expected.values().map(|array| array.bytes()));
-        let digest = digest(
-            [lesson.name()].into_iter().chain(texts.iter().map(String::as_str)).map(str::as_bytes).chain(answers),
-        );
-        let fault_free_points = lesson.manifest().fault_free_points.into();
-        let assignment = Assignment { name: lesson.name().into(), max_score: points::max_score(lesson), digest };
-        Ok(Self { assignment, options, secret, public, weights, fault_free_points, solutions })
+        Ok(Baseline(self.criteria.iter().map(lost).collect()))
     }
 
-    pub fn mark(&self, kernel: &KernelFile) -> Result<Mark, lesson::Error> {
-        let result = self.judge(kernel)?;
-        let (verdict, why) =
-            (result.summary.verdict, result.worst_case().filter(|case| !passed(case)).map(points::why));
-        let findings = result.summary.findings.iter().take(MOST_FINDINGS).map(|found| show(found, kernel)).collect();
+    pub fn mark(&self, kernel: &KernelFile, baseline: &Baseline) -> Result<Mark, lesson::Error> {
+        let (result, runner) = self.judge(kernel)?;
+        let verdict = result.summary.verdict;
+        let why = result.worst_case().filter(|case| !passed(case)).map(points::why);
+        let findings = result.summary.findings.iter().take(MOST_FINDINGS);
+        let findings = findings.map(|finding| self.show(finding, kernel, &result)).collect();
         if verdict == Verdict::Undecided {
-            return Ok(Mark { findings, ..self.ungraded(why.unwrap_or_default()) });
+            return Ok(Mark { findings, ..Mark::ungraded(self.lesson, why.unwrap_or_default()) });
         }
-        let disqualification = self.disqualification(kernel, &result)?;
-        let parts =
-            points::parts(&self.weights, self.fault_free_points, &result, disqualification.as_ref(), &self.options);
-        let (faults, reason) = match disqualification {
-            Some(Disqualification { fault: Some(fault), reason, .. }) => ([fault.into()].into(), Some(reason)),
-            _ => (points::faults(&result), why),
+        let losses: Vec<_> = self.criteria.iter().map(|criterion| criterion.loss(self.lesson, &result)).collect();
+        let (fault, whole) = self.disqualification(kernel, &result, &losses, baseline)?.unzip();
+        let (faults, reason) = match fault.flatten() {
+            Some(fault) => ([fault.into()].into(), whole.as_ref().map(|loss| loss.reason.clone())),
+            None => (points::faults(&result), why),
         };
-        let shape = NormalisedSource::of(kernel.text());
-        let copied = self.solutions.iter().find(|(_, solution)| verdict.is_right() && shape.holds(solution));
-        let flags = Vec::from_iter(copied.map(|(path, _)| format!("it is {path} but for names, comments and spacing")));
+        let part = |(criterion, own): (&Criterion, Option<Loss<'_>>)| {
+            let loss = match (own, &whole) {
+                (Some(own), Some(_)) if own.percent == 100 => Some(own),
+                (own, whole) => whole.clone().or(own),
+            };
+            self.part(criterion, loss, runner.as_ref().unwrap_or(&self.secret), result.summary.runs > 0)
+        };
+        let parts: Vec<_> = self.criteria.iter().zip(losses).map(part).collect();
         let score = Some(parts.iter().map(|part| part.score).sum());
-        Ok(Mark { score, verdict: Some(verdict), reason, faults, flags, parts, findings, ..self.blank() })
+        let flags = Vec::from_iter(self.copied_stage(kernel)?.filter(|_| verdict.is_right()));
+        Ok(Mark { score, verdict: Some(verdict), reason, faults, flags, parts, findings, ..Mark::blank(self.lesson) })
     }
 
-    /// The secret inputs run under the schedules of `check`'s first round. A kernel that passes then meets its second.
-    fn judge(&self, kernel: &KernelFile) -> Result<StageResult, lesson::Error> {
-        let first = self.secret.judge(kernel)?;
-        if first.summary.verdict != Verdict::Correct {
-            return Ok(first);
+    fn part(&self, criterion: &Criterion, loss: Option<Loss<'_>>, runner: &Runner<'_>, ran: bool) -> Part {
+        let earned = Part { ran, ..Part::earned(criterion) };
+        let Some(Loss { percent, reason, case }) = loss else { return earned };
+        Part {
+            score: criterion.points - criterion.points.percent(percent.into()),
+            reason: Some(reason),
+            replay_flags: Some(case.replay.clone().unwrap_or_else(|| runner.options().replay(&case.case, 0))),
+            launch: runner.first_launch(&case.case).filter(|_| ran),
+            hidden: self.is_hidden(case).then_some(case.summary.verdict),
+            ..earned
         }
-        let second = Runner::new(self.secret.lesson(), second_round(kernel))?.judge(kernel)?;
-        Ok(if second.summary.verdict == Verdict::Correct { first } else { second })
+    }
+
+    /// The secret inputs run under the schedules of `check`'s first round. A kernel that passes then meets both of
+    /// `check`'s own rounds. If one of those fails it, that round's runner comes with the result.
+    fn judge(&self, kernel: &KernelFile) -> Result<(StageResult, Option<Runner<'a>>), lesson::Error> {
+        let first = self.secret.judge(kernel)?;
+        for options in [Options::default(), second_round(kernel)] {
+            if first.summary.verdict == Verdict::Correct {
+                let runner = Runner::new(self.lesson, options)?;
+                let later = runner.judge(kernel)?;
+                if later.summary.verdict != Verdict::Correct {
+                    return Ok((later, Some(runner)));
+                }
+            }
+        }
+        Ok((first, None))
     }
 
     fn disqualification<'r>(
         &self,
         kernel: &KernelFile,
         result: &'r StageResult,
+        losses: &[Option<Loss<'_>>],
+        Baseline(baseline): &Baseline,
     ) -> Result<Option<Disqualification<'r>>, lesson::Error> {
         let Some(worst) = result.worst_case().filter(|case| !passed(case)) else { return Ok(None) };
         // The cap is set on few cases, but a kernel that is serial in those is serial in all.
         if let Some(case) = result.cases.iter().find(|case| case.serial) {
             let reason = format!("one thread does most of the work (case {}), so no case counts", case.case);
-            return Ok(Some(Disqualification { fault: Some("serial"), reason, case }));
+            return Ok(Some((Some("serial"), Loss::whole(reason, case))));
         }
-        let passes =
-            || self.weights.iter().zip(&result.cases).filter(|(_, case)| passed(case)).map(|(weight, _)| weight);
-        if !passes().any(|weight| weight.takes_work) {
+        let lost = losses.iter().map(|loss| loss.as_ref().map_or(0, |loss| loss.percent));
+        if lost.zip(baseline).all(|(lost, &without_work)| lost >= without_work) {
             let reason = "this counts once a case passes that the starter, or an empty kernel, fails".into();
-            return Ok(Some(Disqualification { fault: None, reason, case: worst }));
+            return Ok(Some((None, Loss::whole(reason, worst))));
         }
-        if passes().any(|weight| weight.secret) {
+        let public = Runner::new(self.lesson, Options::default())?;
+        let is_secret = self.problems().iter().zip(public.problems()).map(|(a, b)| a.expected != b.expected);
+        if is_secret.zip(&result.cases).any(|(is_secret, case)| is_secret && case.summary.verdict <= Verdict::Lucky) {
             return Ok(None);
         }
-        let published = self.public.judge(kernel)?;
+        let published = public.judge(kernel)?;
         let learnt = |(case, public): &(&CaseResult, &CaseResult)| !passed(case) && passed(public);
         Ok(result.cases.iter().zip(&published.cases).find(learnt).map(|(case, _)| {
             let reason = "it is right only where the answer is the published one, so no case counts".into();
-            Disqualification { fault: Some("hard-coded"), reason, case }
+            (Some("hard-coded"), Loss::whole(reason, case))
         }))
     }
 
-    /// The mark where there is no kernel to judge.
-    pub fn zero(&self, fault: &str, reason: String) -> Mark {
-        let cases = self.weights.iter().map(|weight| (weight.name.as_str(), weight.points));
-        let all = cases.chain((self.fault_free_points > 0).then_some((FAULT_FREE, self.fault_free_points)));
-        let lost = |(name, max_score): (&str, u64)| {
-            let (name, reason) = (name.into(), Some(reason.clone()));
-            Part { name, score: 0, max_score, ran: false, reason, replay_flags: None, replay: None }
-        };
-        let parts = all.map(lost).collect();
-        Mark { score: Some(0), faults: [fault.into()].into(), parts, ..self.ungraded(reason) }
+    /// A flag, if the kernel is one of the course's correct stages.
+    fn copied_stage(&self, kernel: &KernelFile) -> Result<Option<String>, lesson::Error> {
+        let theirs = NormalisedSource::of(kernel.text());
+        for stage in self.lesson.stages().filter(|stage| stage.verdict == Verdict::Correct) {
+            if theirs.holds(&NormalisedSource::of(&self.lesson.source(stage)?)) {
+                let path = self.lesson.source_path(stage);
+                return Ok(Some(format!("it is {path} except for names, comments and spacing")));
+            }
+        }
+        Ok(None)
     }
 
-    /// The mark that is left to the teacher.
-    pub fn ungraded(&self, reason: String) -> Mark {
-        Mark { reason: Some(reason), ..self.blank() }
+    fn is_hidden(&self, case: &CaseResult) -> bool {
+        case.summary.runs > 0 && self.lesson.case(&case.case).is_ok_and(|case| case.hidden)
     }
 
-    fn blank(&self) -> Mark {
-        Mark { lesson: self.assignment.name.clone(), max_score: self.assignment.max_score, ..Mark::default() }
-    }
-}
-
-/// Whether the outputs should end as they may start: as the inputs that they also are, or as zeros.
-fn is_idle(problem: &Problem) -> bool {
-    problem.expected.iter().all(|(name, wanted)| match problem.inputs.get(name) {
-        Some(input) => input == wanted,
-        None => wanted.bytes().iter().all(|&byte| byte == 0),
-    })
-}
-
-fn show(finding: &Finding, kernel: &KernelFile) -> ShownFinding {
-    let place = finding.locations.first().filter(|place| place.file == kernel.file());
-    let code = place.and_then(|place| kernel.text().lines().nth((place.line as usize).checked_sub(1)?));
-    let source = |file: &str| (file == kernel.file()).then(|| kernel.text().to_owned());
-    ShownFinding {
-        finding: finding.clone(),
-        code: code.map(|code| code.trim().chars().take(CODE_CHARS).collect()),
-        rendered: diagnostic::render_plain(&Finding { seed: None, ..finding.clone() }, &source),
+    /// A finding as an open case shows it, if one does.
+    fn show(&self, finding: &Finding, kernel: &KernelFile, result: &StageResult) -> ShownFinding {
+        let in_the_open =
+            || result.cases.iter().filter(|case| !self.is_hidden(case)).flat_map(|case| &case.summary.findings);
+        let open = in_the_open().find(|it| *it == finding).or_else(|| in_the_open().find(|it| it.same_fault(finding)));
+        let finding = open.unwrap_or(finding);
+        let code = finding.locations.first().and_then(|place| {
+            let text = kernel.text_of(&place.file)?;
+            Some(text.lines().nth((place.line as usize).checked_sub(1)?)?.trim().chars().take(CODE_CHARS).collect())
+        });
+        let rendered =
+            diagnostic::render_plain(&Finding { seed: None, ..finding.clone() }, &|file| kernel.text_of(file));
+        ShownFinding { finding: finding.clone(), code, rendered, hidden: open.is_none() }
     }
 }

@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::grades::SCHEMA;
-use super::{Error, Grades};
+use super::grades::{Mark, SCHEMA, Student};
+use super::{Error, Grades, Overrides};
 
 /// Part `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub(crate) fn merge(files: &[PathBuf]) -> Result<Grades, Error> {
         let differences = [
             ("versions of warplings", ours.warplings != theirs.warplings),
             ("compilers", ours.compiler != theirs.compiler),
-            ("input seeds", ours.input_seed != theirs.input_seed),
+            ("input seeds", (ours.input_seed, ours.per_student) != (theirs.input_seed, theirs.per_student)),
             ("lessons", ours.lessons != theirs.lessons),
             ("submissions", ours.submissions != theirs.submissions),
             ("numbers of shards", shard(first).count != shard(part).count),
@@ -89,6 +89,16 @@ fn read(file: &Path) -> Result<Grades, Error> {
     let grades: Grades = serde_json::from_str(text).map_err(|error| foreign(error.to_string()))?;
     if grades.students.iter().any(|student| student.marks.len() != grades.basis.lessons.len()) {
         return Err(foreign("a student has not one mark for each lesson".into()));
+    }
+    let adds_up = |student: &&Student| {
+        student.marks.iter().all(Mark::adds_up) && student.score == student.marks.iter().map(|mark| mark.score).sum()
+    };
+    if let Some(student) = grades.students.iter().find(|student| !adds_up(student)) {
+        let (who, overrides) = (student.who.label(), Overrides::USUAL);
+        let why = format!(
+            "was edited: the score of {who} is not the sum of its parts; undo that, and change marks in {overrides}"
+        );
+        return Err(Error::refused(file, why));
     }
     Ok(grades)
 }

@@ -5,7 +5,8 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::Class;
-use super::grades::Mark;
+use super::grades::{Identity, Mark};
+use crate::lesson::Submission;
 use crate::toolchain::{Cache, digest};
 
 /// Part of every key. Raise it when an entry's layout changes.
@@ -25,6 +26,12 @@ pub(crate) fn input_seed_for(class: &Class, cache: &Cache) -> u64 {
     })
 }
 
+/// One student's input seed, from which the class's cannot be worked out.
+pub(super) fn own_seed(input_seed: u64, who: &Identity) -> u64 {
+    let hash = digest([&input_seed.to_le_bytes()[..], who.label().as_bytes()]);
+    1 + u64::from_str_radix(&hash[..16], 16).unwrap_or_default() % SEEDS
+}
+
 /// The marks that this program has given with one compiler and one input seed.
 pub(super) struct Marks<'a> {
     cache: &'a Cache,
@@ -39,9 +46,10 @@ impl<'a> Marks<'a> {
         Self { cache, basis: format!("{FORMAT} {} {build:?} {compiler} {input_seed}", env!("CARGO_PKG_VERSION")) }
     }
 
-    /// Where the mark of a source belongs, in the lesson that has this digest.
-    pub fn key(&self, lesson: &str, source: &[u8]) -> String {
-        digest([self.basis.as_bytes(), lesson.as_bytes(), source])
+    /// Where the mark of a submission belongs, in the lesson that has this digest.
+    pub fn key(&self, lesson: &str, own_seed: Option<u64>, submission: &Submission) -> String {
+        let basis = format!("{} {lesson} {own_seed:?}", self.basis);
+        digest([basis.as_bytes()].into_iter().chain(submission.parts()))
     }
 
     pub fn get(&self, key: &str) -> Option<Mark> {

@@ -44,6 +44,10 @@ impl Type {
         }
     }
 
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
     /// The name that CUDA C++ has for it.
     pub fn in_cuda(self) -> &'static str {
         match self {

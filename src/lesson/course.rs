@@ -100,6 +100,11 @@ impl Course {
         self.files.require(path)
     }
 
+    /// The bytes of a file that must be there.
+    pub(crate) fn required_bytes(&self, path: &str) -> Result<Vec<u8>, Error> {
+        self.files.require_bytes(path)
+    }
+
     /// Whether it is a copy for students, without the solutions.
     pub fn is_handout(&self) -> bool {
         self.index.handout
@@ -118,7 +123,7 @@ impl Course {
 }
 
 /// Reads one of the course's TOML formats. Its version comes first, since a newer one explains any other complaint.
-pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     #[derive(Deserialize)]
     struct Versioned {
         version: Option<u32>,

@@ -14,6 +14,10 @@ pub type Params = BTreeMap<String, i64>;
 /// The most terms in one expression, which also bounds the recursion over it.
 const MAX_TERMS: u32 = 100;
 
+/// What `random(min, max)` looks up: a number from 0, which gives `min`, to [`MAX_DRAW`], which gives `max`.
+pub(super) const DRAW: &str = "random()";
+pub(super) const MAX_DRAW: i64 = (1 << 31) - 1;
+
 /// An operation on two values, which has no result where it overflows or divides by zero.
 type Operation = fn(i64, i64) -> Option<i64>;
 
@@ -52,6 +56,7 @@ enum Node {
     Name(String),
     Apply(&'static str, Operation, Box<[Node; 2]>),
     Choose(Box<[Node; 3]>),
+    Random(Box<[Node; 2]>),
 }
 
 impl Expr {
@@ -105,6 +110,14 @@ impl Node {
                 operation(a, b).ok_or_else(|| format!("`{name}` has no result for {a} and {b}"))
             }
             Self::Choose(parts) => parts[if parts[0].eval(lookup)? != 0 { 1 } else { 2 }].eval(lookup),
+            Self::Random(ends) => {
+                let draw = lookup(DRAW).ok_or("`random(min, max)` can stand only in a parameter")?;
+                let (min, max) = (ends[0].eval(lookup)?, ends[1].eval(lookup)?);
+                let span = max.checked_sub(min).filter(|span| (0..=MAX_DRAW).contains(span));
+                Ok(min
+                    + (span.ok_or_else(|| format!("there is no range from {min} to {max}"))? + 1) * draw
+                        / (MAX_DRAW + 1))
+            }
         }
     }
 }
@@ -165,9 +178,12 @@ impl Parser<'_, '_> {
             let bytes = Type::named(&words.join(" "))?.bytes();
             return self.tokens.expect(")").map(|()| Node::Number(bytes as i64));
         }
+        if name == "random" {
+            return Ok(Node::Random(Box::new([self.closed_by(",")?, self.closed_by(")")?])));
+        }
         let function = FUNCTIONS.iter().find(|function| function.0 == name);
         let &(name, operation) = function
-            .ok_or_else(|| format!("there is no function `{name}`; there are min, max, ceil_div and sizeof"))?;
+            .ok_or_else(|| format!("there is no function `{name}`; there are min, max, ceil_div, random and sizeof"))?;
         Ok(Node::Apply(name, operation, Box::new([self.closed_by(",")?, self.closed_by(")")?])))
     }
 }

@@ -26,17 +26,21 @@ pub(super) enum Files {
 }
 
 impl Files {
-    /// A file's text, or `None` if there is no such file.
+    /// A file's text, without its byte-order mark and with `\n` for line ends, or `None` if there is no such file.
     pub fn read(&self, path: &str) -> Result<Option<String>, Error> {
+        Ok(self.bytes(path)?.as_deref().map(clean))
+    }
+
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Error> {
         let root = match self {
             Self::Embedded(tops) => {
                 let file = tops.iter().find_map(|(top, folder)| folder.get_file(path.strip_prefix(top)?));
-                return Ok(file.map(|file| clean(file.contents())));
+                return Ok(file.map(|file| file.contents().to_vec()));
             }
-            Self::Memory(files) => return Ok(files.get(path).map(|bytes| clean(bytes))),
+            Self::Memory(files) => return Ok(files.get(path).cloned()),
             Self::Folder(root) => root,
         };
-        match read_text(&root.join(path)) {
+        match read_bytes(&root.join(path)) {
             Err(Error::Read { source, .. }) if source.kind() == io::ErrorKind::NotFound => Ok(None),
             other => other.map(Some),
         }
@@ -44,7 +48,11 @@ impl Files {
 
     /// The text of a file that the course must have.
     pub fn require(&self, path: &str) -> Result<String, Error> {
-        self.read(path)?.ok_or_else(|| Error::Missing { file: self.display(path) })
+        Ok(clean(&self.require_bytes(path)?))
+    }
+
+    pub fn require_bytes(&self, path: &str) -> Result<Vec<u8>, Error> {
+        self.bytes(path)?.ok_or_else(|| Error::Missing { file: self.display(path) })
     }
 
     /// The path as a message should give it.
@@ -62,12 +70,11 @@ pub(crate) fn quoted(word: &str) -> String {
     if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
-/// Reads a text file, without its byte-order mark and with `\n` for line ends.
-fn read_text(file: &Path) -> Result<String, Error> {
+fn read_bytes(file: &Path) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(file).and_then(|open| open.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
     let source = match read {
-        Ok(count) if count as u64 <= MAX_FILE_BYTES => return Ok(clean(&bytes)),
+        Ok(count) if count as u64 <= MAX_FILE_BYTES => return Ok(bytes),
         Ok(_) => io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)),
         Err(error) => error,
     };

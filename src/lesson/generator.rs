@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use super::{Array, Digest, Expr, Number, Params, Type};
+use super::files::Files;
+use super::{Array, Digest, Expr, Format, Number, Params, Type};
 
 /// How an input is filled. The manual's "Writing a lesson" describes each kind.
 #[derive(Clone, Debug, Deserialize)]
@@ -48,6 +49,13 @@ pub(super) enum Generator {
         from: String,
         dims: Expr,
     },
+    File {
+        path: String,
+        format: Option<Format>,
+        /// How many elements come before the data, such as a line of sizes.
+        #[serde(default)]
+        skip: usize,
+    },
 }
 
 /// An end of a range of fractions.
@@ -66,11 +74,12 @@ pub(super) struct Request<'a> {
     /// The inputs declared before this one.
     pub earlier: &'a BTreeMap<String, Array>,
     pub seed: Digest,
+    pub files: &'a Files,
 }
 
 impl Generator {
     pub fn generate(&self, request: &Request<'_>) -> Result<Array, String> {
-        let Request { ty, len, params, earlier, seed } = *request;
+        let Request { ty, len, params, earlier, seed, files } = *request;
         let fill = |element: &(dyn Fn(usize) -> Number + Sync)| Array::from_fn(ty, len, element);
         let random = |index: usize| seed.number(index as u64);
         let input = |name: &str| earlier.get(name).ok_or_else(|| format!("`{name}` is not an earlier input"));
@@ -113,7 +122,8 @@ impl Generator {
                 fill(&|index| {
                     let (column, row) = ((index / 3 % width) as f64, (index / 3 / width) as f64);
                     let colour = landscape((column + 0.5) / width as f64, (row + 0.5) / height as f64, seed);
-                    Number::Double((colour[index % 3] + 0.04 * (random(index).fraction() - 0.5)).clamp(0.0, 1.0))
+                    let level = (colour[index % 3] + 0.04 * (random(index).fraction() - 0.5)).clamp(0.0, 1.0);
+                    Number::Double(if ty.is_float() { level } else { (255.0 * level).round() })
                 })
             }
             Self::Clustered { labels, dims, spread } => {
@@ -133,6 +143,16 @@ impl Generator {
                     return Err(format!("the input to sample has fewer than {dims} elements"));
                 }
                 fill(&|index| from.get(random(index / dims).below(rows) as usize * dims + index % dims))
+            }
+            Self::File { path, format, skip } => {
+                let bytes = files.require_bytes(path).map_err(|error| error.to_string())?;
+                let array =
+                    format.unwrap_or(Format::of(path)).decode(&bytes, ty).map_err(|why| format!("{path} {why}"))?;
+                let count = array.len().saturating_sub(*skip);
+                if count != len {
+                    return Err(format!("{path} has {count} elements, and the buffer {len}"));
+                }
+                fill(&|index| array.get(skip + index))
             }
         })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::generator::Generator;
-use super::{Expr, Number, Plan, Type, Verdict};
+use super::{Expr, Number, Plan, Points, Type, Verdict};
 use crate::finding::Kind;
 
 /// A lesson, as its author wrote it.
@@ -37,9 +37,17 @@ pub struct Manifest {
     /// Whether a release that is seen with no acquire after it is an error here, and can give a stale value.
     #[serde(default)]
     pub(crate) needs_acquire: bool,
-    /// The points for having no error finding in any case.
-    #[serde(default)]
+    /// The points for having no error finding in any case, to the nearest whole number.
+    #[serde(skip)]
     pub fault_free_points: u32,
+    #[serde(default, rename = "fault_free_points")]
+    pub(crate) fault_free_worth: Points,
+    /// How much of a case's points an error finding costs, where the answers are right.
+    #[serde(default = "usual::<100>")]
+    pub(crate) fault_deduction_percent: u32,
+    /// The course's own headers and sources, by their paths within it.
+    #[serde(default)]
+    pub(crate) provided: Vec<String>,
     /// The warp instructions after which a launch on the simulator is a `hang`.
     #[serde(default = "usual::<2_000_000>")]
     pub max_steps: u32,
@@ -57,9 +65,11 @@ pub struct Manifest {
     /// The kernels, in the order of the story.
     #[serde(rename = "stage")]
     pub stages: Vec<Stage>,
-    /// Limits on the simulator's counters.
-    #[serde(default, rename = "budget")]
+    /// The upper limits on the simulator's counters.
+    #[serde(skip)]
     pub budgets: Vec<Budget>,
+    #[serde(default, rename = "budget")]
+    pub(crate) limits: Vec<Limit>,
     /// How the book draws the outputs, if they are an image.
     pub picture: Option<Picture>,
 }
@@ -78,6 +88,10 @@ pub struct Picture {
 
 fn usual<const VALUE: u32>() -> u32 {
     VALUE
+}
+
+fn one_point() -> Points {
+    Points::ONE
 }
 
 fn yes() -> bool {
@@ -114,6 +128,21 @@ pub struct Buffer {
     /// How far from the reference it may be.
     #[serde(default)]
     pub tolerance: Tolerance,
+    /// What an output earns when it is right in every case.
+    #[serde(default)]
+    pub(crate) points: Points,
+    #[serde(default)]
+    pub(crate) memory: Memory,
+}
+
+/// Where a buffer lies when the student's code gets it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Memory {
+    #[default]
+    Device,
+    /// In the kernel's `__constant__` array of the same name.
+    Constant,
 }
 
 /// How far an output may be from the reference. The default asks for equality.
@@ -158,9 +187,14 @@ pub struct Case {
     /// How many schedules the simulator tries unless `--runs` says.
     #[serde(default = "usual::<8>")]
     pub runs: u32,
-    /// What passing it earns.
-    #[serde(default = "usual::<1>")]
+    /// What passing it earns, to the nearest whole number.
+    #[serde(skip)]
     pub points: u32,
+    #[serde(default = "one_point", rename = "points")]
+    pub(crate) worth: Points,
+    /// Whether it is left out of the handout, and its data out of feedback.
+    #[serde(default)]
+    pub(crate) hidden: bool,
 }
 
 /// Where a case runs, from the smallest cases to the largest.
@@ -205,6 +239,19 @@ pub struct PromisedFinding {
     /// A piece of the text of each line that it must point at. Unlike a number, that survives edits above it.
     #[serde(default)]
     pub lines: Vec<String>,
+}
+
+/// The least and the most that a kernel may cost at seed 0: a [`Budget`] that may have either end.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Limit {
+    pub counter: Counter,
+    pub per: Option<Counter>,
+    pub min: Option<Expr>,
+    pub max: Option<Expr>,
+    #[serde(default)]
+    pub cases: Vec<String>,
+    pub help: Option<String>,
 }
 
 /// A limit on what a kernel may cost at seed 0.

@@ -6,43 +6,52 @@ mod digest;
 mod error;
 mod expr;
 mod files;
+mod format;
 mod generator;
 mod kernel;
 mod manifest;
 mod plan;
+mod points;
 mod problem;
 mod reference;
 #[cfg(unix)]
 mod save;
 mod snapshot;
+mod submission;
 mod tokens;
 mod unroll;
 mod validate;
 mod verdict;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use array::{Array, Number, Scalar, Type};
 pub use course::Course;
-pub(crate) use course::INDEX;
+pub(crate) use course::{INDEX, parse as parse_versioned};
 pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
 pub(crate) use files::quoted;
+pub(crate) use format::Format;
 pub use kernel::KernelFile;
 /// Its released name.
 pub use kernel::KernelFile as Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, Picture, PromisedFinding, Stage, Tolerance, Venue};
+pub(crate) use manifest::{Limit, Memory};
 pub use plan::Plan;
+pub(crate) use points::Points;
 pub(crate) use problem::manifest_path;
 pub use problem::{Arrays, PUBLIC_SEED, Problem};
 #[cfg(unix)]
 pub(crate) use save::{draft, write_atomically};
+pub(crate) use submission::{Submission, normalised};
 pub(crate) use unroll::Unrolled;
 pub(crate) use validate::lesson_names;
 pub use verdict::Verdict;
 
 use files::Files;
+use generator::Generator;
 
 /// The stage that learners start from.
 pub const STARTER: &str = "buggy";
@@ -112,6 +121,20 @@ impl Lesson {
         stage.plan.as_ref().unwrap_or(&self.manifest.plan)
     }
 
+    /// The paths of the course's headers and sources for this lesson, and of the data that its cases read.
+    pub(crate) fn supporting_files(&self, with_hidden: bool) -> BTreeSet<&str> {
+        let cases = self.manifest.cases.iter().filter(|case| with_hidden || !case.hidden);
+        let generators = cases.flat_map(|case| {
+            self.manifest.buffers.iter().flat_map(|buffer| {
+                let own = case.inputs.get(&buffer.name);
+                let replaces = own.is_some_and(|own| !matches!(own, Generator::Story { .. }));
+                own.into_iter().chain(buffer.input.as_ref().filter(|_| !replaces))
+            })
+        });
+        let data = generators.filter_map(|it| if let Generator::File { path, .. } = it { Some(path) } else { None });
+        data.chain(&self.manifest.provided).map(String::as_str).collect()
+    }
+
     /// Names and types the bytes that a device gave back.
     pub(crate) fn outputs(&self, unrolled: &Unrolled, results: &[Vec<u8>]) -> Arrays {
         let typed = |(name, bytes): (&String, &Vec<u8>)| {
@@ -126,7 +149,7 @@ impl Manifest {
     /// Reads and checks the text of a `lesson.toml`, or says what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, String> {
         let manifest: Self = course::parse(text)?;
-        manifest.validate().map(|()| manifest)
+        manifest.validate().map(|()| manifest.with_released_fields())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::expr::MAX_DRAW;
 use super::generator::{Generator, Request};
 use super::reference::Refusal;
 use super::{Array, Case, Digest, Error, Lesson, Params, Plan, Tolerance, Unrolled, Venue};
@@ -32,6 +33,12 @@ impl Problem {
     /// The starting bytes of each of a workload's buffers.
     pub(crate) fn contents(&self, unrolled: &Unrolled) -> Vec<Option<&[u8]>> {
         unrolled.workload.buffers.iter().map(|buffer| self.inputs.get(&buffer.name).map(Array::bytes)).collect()
+    }
+
+    /// Whether an output should end as it may start: as the input that it also is, or as zeros.
+    pub(crate) fn is_idle(&self, output: &str) -> bool {
+        let wanted = &self.expected[output];
+        self.inputs.get(output).map_or_else(|| wanted.bytes().iter().all(|&byte| byte == 0), |input| input == wanted)
     }
 
     /// The parameters that the case sets itself, which are what tells it from the others.
@@ -66,7 +73,7 @@ impl Lesson {
 
     /// A case's inputs, with no answers yet.
     pub(super) fn pose(&self, case: &Case, input_seed: u64, draw: u64) -> Result<Problem, Error> {
-        let params = self.manifest.params_of(case).map_err(|why| self.invalid(case, &why))?;
+        let params = self.params(case, input_seed).map_err(|why| self.invalid(case, &why))?;
         let mut inputs = Arrays::new();
         for buffer in &self.manifest.buffers {
             let stands = |own: &&Generator| input_seed == PUBLIC_SEED || !matches!(own, Generator::Story { .. });
@@ -75,12 +82,19 @@ impl Lesson {
             };
             let seed = Digest::default().number(input_seed).number(draw);
             let seed = seed.bytes(case.name.as_bytes()).bytes(buffer.name.as_bytes());
-            let request = |len| Request { ty: buffer.ty, len, params: &params, earlier: &inputs, seed };
+            let request =
+                |len| Request { ty: buffer.ty, len, params: &params, earlier: &inputs, seed, files: &self.files };
             let array = buffer.len.length(&params).and_then(|len| generator.generate(&request(len)));
             let array = array.map_err(|why| self.invalid(case, &format!("input `{}`: {why}", buffer.name)))?;
             inputs.insert(buffer.name.clone(), array);
         }
         Ok(Problem { case: case.clone(), params, inputs, expected: Arrays::new() })
+    }
+
+    /// A case's parameters, with those that are random drawn from the input seed.
+    fn params(&self, case: &Case, input_seed: u64) -> Result<Params, String> {
+        let seed = Digest::default().number(input_seed).bytes(case.name.as_bytes());
+        self.manifest.params_of(case, &|name| seed.bytes(name.as_bytes()).below(MAX_DRAW as u64 + 1) as i64)
     }
 
     /// The lesson with other values for some of a case's parameters. Its snapshot no longer covers that case.
@@ -101,8 +115,15 @@ impl Lesson {
 
     /// The length of a buffer's rows in a case, if it is a table.
     pub fn row(&self, case: &str, buffer: &str) -> Option<usize> {
+        self.row_with(case, &Params::new(), buffer)
+    }
+
+    /// The same, where the case's `own` parameters have these values.
+    pub(crate) fn row_with(&self, case: &str, own: &Params, buffer: &str) -> Option<usize> {
+        let mut case = self.case(case).ok()?.clone();
+        case.params.extend(own.iter().map(|(name, &value)| (name.clone(), value.into())));
         let row = self.manifest.buffers.iter().find(|known| known.name == buffer)?.row.as_ref()?;
-        row.length(&self.manifest.params_of(self.case(case).ok()?).ok()?).ok()
+        row.length(&self.params(&case, PUBLIC_SEED).ok()?).ok()
     }
 
     pub(crate) fn unroll(&self, plan: &Plan, problem: &Problem) -> Result<Unrolled, Error> {

@@ -77,6 +77,15 @@ impl Lesson {
         Ok(old.is_none_or(|old| body(&old).split_whitespace().ne(text.split_whitespace())).then_some(text))
     }
 
+    /// The stored snapshot without the answers of hidden cases.
+    pub(crate) fn snapshot_in_the_open(&self) -> Result<String, Error> {
+        const CASE: &str = "\n[case.";
+        let is_hidden =
+            |part: &&str| part.split(']').next().is_some_and(|name| self.case(name).is_ok_and(|case| case.hidden));
+        let text = self.files.require(&self.snapshot_path())?;
+        Ok(text.split(CASE).filter(|part| !is_hidden(part)).collect::<Vec<_>>().join(CASE))
+    }
+
     /// A case's public inputs, with the snapshot's answers.
     pub(super) fn recall(&self, case: &Case) -> Result<Problem, Error> {
         let stale = || self.snapshot_error(format!("does not match case `{}` of the lesson", case.name));

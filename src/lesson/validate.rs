@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::expr::{DRAW, MAX_DRAW};
 use super::generator::Generator;
 use super::manifest::Reference;
 use super::tokens::is_name;
-use super::{Case, FIXED, Manifest, Params, STARTER, Venue, reference};
+use super::{Buffer, Case, FIXED, Manifest, Memory, Params, Points, STARTER, Venue, reference};
 
 const MAX_RUNS: u32 = 100_000;
 
@@ -18,7 +19,7 @@ const MAX_STATEMENTS: u32 = 500_000;
 impl Manifest {
     pub(super) fn validate(&self) -> Result<(), String> {
         let params = self.params.len() + self.cases.iter().map(|case| case.params.len()).max().unwrap_or(0);
-        let counts = [self.buffers.len(), self.cases.len(), self.stages.len(), self.budgets.len(), params];
+        let counts = [self.buffers.len(), self.cases.len(), self.stages.len(), self.limits.len(), params];
         let mut counts = counts.into_iter().zip(["buffers", "cases", "stages", "budgets", "parameters"]);
         if let Some((count, what)) = counts.find(|(count, _)| *count > MAX_ITEMS) {
             return Err(format!("it has {count} {what}, and the limit is {MAX_ITEMS}; split the lesson"));
@@ -39,16 +40,51 @@ impl Manifest {
         if let Some(told) = self.buffers.iter().find(|buffer| matches!(buffer.input, Some(Generator::Story { .. }))) {
             return Err(format!("buffer `{}`: a story belongs in a case's `inputs`", told.name));
         }
-        let mut budgeted = self.budgets.iter().flat_map(|budget| &budget.cases);
+        let mut budgeted = self.limits.iter().flat_map(|budget| &budget.cases);
         if let Some(name) = budgeted.find(|name| self.cases.iter().all(|case| case.name != **name)) {
             return Err(format!("a budget names the case `{name}`, and there is none"));
         }
         if let Reference::Builtin(name) = &self.reference {
             reference::builtin(name)?;
         }
+        self.check_grading()?;
+        self.check_files()?;
         let mut executed = 0;
         let check = |case: &Case| self.check(case, &mut executed).map_err(|why| format!("case `{}`: {why}", case.name));
         self.cases.iter().try_for_each(check)
+    }
+
+    fn check_grading(&self) -> Result<(), String> {
+        let mut worths =
+            self.cases.iter().map(|case| case.worth).chain(self.buffers.iter().map(|buffer| buffer.points));
+        if worths.any(|worth| worth < Points::ZERO) || self.fault_free_worth < Points::ZERO {
+            return Err("points cannot be negative".into());
+        }
+        if self.fault_deduction_percent > 100 {
+            return Err("`fault_deduction_percent` must be from 0 to 100".into());
+        }
+        if let Some(input) = self.buffers.iter().find(|buffer| buffer.points > Points::ZERO && !buffer.output) {
+            return Err(format!("buffer `{}` has `points`, and only an output can earn them", input.name));
+        }
+        if self.cases.iter().all(|case| case.on != Venue::All || case.hidden) {
+            return Err("every case is hidden, so students could check nothing; leave one in the open".into());
+        }
+        match self.limits.iter().find(|limit| limit.min.is_none() && limit.max.is_none()) {
+            Some(_) => Err("a budget needs a `min`, a `max` or both".into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The course's own files are copied by these paths, so none may lead out of it.
+    fn check_files(&self) -> Result<(), String> {
+        let is_fixed = |buffer: &&Buffer| buffer.memory == Memory::Constant;
+        if let Some(buffer) = self.buffers.iter().filter(is_fixed).find(|buffer| buffer.output) {
+            return Err(format!("buffer `{}` is in constant memory, so it cannot be an output", buffer.name));
+        }
+        let usual = self.buffers.iter().filter_map(|buffer| buffer.input.as_ref());
+        let generators = self.cases.iter().flat_map(|case| case.inputs.values()).chain(usual);
+        let data = generators.filter_map(|it| if let Generator::File { path, .. } = it { Some(path) } else { None });
+        data.chain(&self.provided).try_for_each(|path| plain_path(path))
     }
 
     fn check(&self, case: &Case, executed: &mut u32) -> Result<(), String> {
@@ -62,7 +98,15 @@ impl Manifest {
         if let Some(name) = case.tolerances.keys().find(|name| buffer(name).is_none_or(|buffer| !buffer.output)) {
             return Err(format!("`{name}` is not an output buffer"));
         }
-        let params = self.params_of(case)?;
+        // Sizes that are drawn at random must hold at both ends of their ranges.
+        let (least, most) = (self.params_of(case, &|_| 0)?, self.params_of(case, &|_| MAX_DRAW)?);
+        if least != most {
+            self.check_sizes(case, least, executed)?;
+        }
+        self.check_sizes(case, most, executed)
+    }
+
+    fn check_sizes(&self, case: &Case, params: Params, executed: &mut u32) -> Result<(), String> {
         let mut declared = 0;
         for buffer in &self.buffers {
             let sized = buffer.row.iter().try_for_each(|row| row.elements(&params).map(drop));
@@ -79,20 +123,25 @@ impl Manifest {
             }
             within_memory(case, unrolled.workload.buffers.iter().map(|buffer| buffer.bytes).sum())?;
         }
-        let mut figures = self.budgets.iter().map(|budget| &budget.max).chain(&self.flops);
+        let mut figures = self.limits.iter().flat_map(|limit| limit.min.iter().chain(&limit.max)).chain(&self.flops);
         figures.try_for_each(|figure| figure.eval(&params).map(drop))
     }
 
     /// The lesson's parameters with the case's laid over them. Each may use any other, in any order.
-    pub(super) fn params_of(&self, case: &Case) -> Result<Params, String> {
+    /// `draw` gives each parameter its random number.
+    pub(super) fn params_of(&self, case: &Case, draw: &dyn Fn(&str) -> i64) -> Result<Params, String> {
+        let value = |name: &str, expr: &super::Expr, known: &Params| {
+            expr.eval_with(&|wanted| if wanted == DRAW { Some(draw(name)) } else { known.get(wanted).copied() })
+        };
         let inherited = self.params.iter().filter(|(name, _)| !case.params.contains_key(*name));
         let mut waiting: Vec<_> = case.params.iter().chain(inherited).collect();
         let mut params = Params::new();
         while let Some(&(name, expr)) = waiting.first() {
             let before = waiting.len();
-            waiting.retain(|&(name, expr)| expr.eval(&params).map(|value| params.insert(name.clone(), value)).is_err());
+            waiting
+                .retain(|&(name, expr)| value(name, expr, &params).map(|it| params.insert(name.clone(), it)).is_err());
             if waiting.len() == before {
-                expr.eval(&params).map_err(|why| format!("parameter `{name}`: {why}"))?;
+                value(name, expr, &params).map_err(|why| format!("parameter `{name}`: {why}"))?;
             }
         }
         Ok(params)
@@ -108,6 +157,13 @@ fn within_memory(case: &Case, bytes: u64) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("its buffers take {} MiB, and the limit is {} MiB; {advice}", bytes.div_ceil(1 << 20), limit >> 20))
+}
+
+fn plain_path(path: &str) -> Result<(), String> {
+    if path.split('/').any(|name| ["", ".", ".."].contains(&name)) {
+        return Err(format!("`{path}` must be a path within the course, such as `data/small.txt`"));
+    }
+    Ok(())
 }
 
 /// Whether a name is safe in a path, a command and a URL.

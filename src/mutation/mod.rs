@@ -15,9 +15,9 @@ pub use mutant::{Mutant, Target};
 /// Their released names.
 pub use {MutantResult as Tried, MutantStatus as Fate, MutationResult as Outcome, MutationTest as Trial};
 
-use crate::lesson::{Course, Digest, Error, FIXED, KernelFile, Lesson, Verdict};
+use crate::lesson::{Course, Digest, Error, FIXED, KernelFile, Lesson, Submission, Verdict};
 use crate::runner::{Options, Runner};
-use crate::toolchain::{self, Source, Toolchain};
+use crate::toolchain::Toolchain;
 
 /// A lesson's fixed kernel, and the mutants of it that are to be tried.
 pub struct MutationTest {
@@ -110,13 +110,9 @@ impl MutationTest {
             runners.iter().map(|runner| Ok(runner.judge(kernel)?.summary.verdict)).collect()
         };
         let attempt = |(mutant, why): &(Mutant, Option<String>)| {
-            let source = Source::new(&self.file, mutant.apply(&self.source));
-            let kernel = KernelFile::compile(toolchain, &source, &toolchain::Options::default());
-            let kernel = kernel.map_err(|cause| Error::Compile {
-                file: self.file.clone(),
-                text: source.text(),
-                source: cause,
-            })?;
+            let sources = self.lesson.stage_sources(self.lesson.stage(FIXED)?)?;
+            let sources = Submission { main: mutant.apply(&self.source).into(), ..sources };
+            let kernel = self.lesson.compile_own(toolchain, sources)?;
             let verdicts = if kernel.program().is_ok() { judge(&kernel)? } else { Vec::new() };
             on_mutant();
             Ok(MutantResult {

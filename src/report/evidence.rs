@@ -61,7 +61,7 @@ pub(super) fn gist(result: &StageResult) -> String {
 
 /// The first `most` findings as diagnostics, each with its replay command; or, with no error to replay, a wrong run's.
 pub(super) fn findings(context: Context<'_>, result: &StageResult, kernel: &KernelFile, most: usize) -> String {
-    let source = |file: &str| (file == kernel.file()).then(|| kernel.text().to_owned());
+    let source = |file: &str| kernel.text_of(file);
     let findings = &result.summary.findings;
     let mut text = String::new();
     if let (Some(flags), false) =
@@ -84,7 +84,7 @@ pub(crate) fn costs(result: &StageResult, kernel: &KernelFile) -> String {
     let Some((case, costs)) = profiled.max_by_key(|(_, profile)| profile.total().warp_instructions) else {
         return String::new();
     };
-    let table = profile::render(costs, &|file| (file == kernel.file()).then(|| kernel.text().to_owned()));
+    let table = profile::render(costs, &|file| kernel.text_of(file));
     format!("\nThe costs of {} at seed 0:\n{table}", outputs::heading(&case.case, &case.params))
 }
 

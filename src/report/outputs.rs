@@ -120,7 +120,7 @@ impl<'a> Window<'a> {
         };
         let parts = (telling + 1..=expected.len()).rev().map(|end| telling..end);
         let range = std::iter::once(0..expected.len()).chain(parts).find(fits)?;
-        let row = lesson.row(&case.case, buffer);
+        let row = lesson.row_with(&case.case, &case.params, buffer);
         Some(Self { buffer, expected, range, widths, row })
     }
 

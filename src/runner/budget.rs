@@ -2,7 +2,7 @@
 
 use crate::analysis::{Counters, LineProfile, Profile, Work};
 use crate::finding::{Finding, Kind, Location};
-use crate::lesson::{Budget, Counter};
+use crate::lesson::{Counter, Limit};
 
 /// Where a counter is read.
 enum Source {
@@ -38,7 +38,7 @@ impl Counter {
 }
 
 /// An `over-budget` error if the profile is over the budget, whose limit for this case is `max`.
-pub(super) fn check(budget: &Budget, max: i64, profile: &Profile) -> Option<Finding> {
+pub(super) fn check(budget: &Limit, max: i64, profile: &Profile) -> Option<Finding> {
     let finding = match meaning(budget.counter) {
         (Source::Lines(read), noun) => over_lines(read, noun, budget.per, max, profile)?,
         (Source::BusiestThread(read), noun) => {
@@ -50,6 +50,19 @@ pub(super) fn check(budget: &Budget, max: i64, profile: &Profile) -> Option<Find
         }
     };
     Some(Finding { help: budget.help.clone().or(finding.help), ..finding })
+}
+
+/// An `over-budget` error if the profile has less of something than the lesson asks for.
+pub(super) fn check_minimum(budget: &Limit, min: i64, profile: &Profile) -> Option<Finding> {
+    let count = |counter| match meaning(counter).0 {
+        Source::Lines(read) => read(&profile.total()),
+        Source::BusiestThread(read) => profile.launches.iter().map(read).max().unwrap_or(0),
+    };
+    let amount = count(budget.counter) as f64 / budget.per.map_or(1, count).max(1) as f64;
+    let per = budget.per.map(|per| format!(" per {}", meaning(per).1.trim_end_matches('s'))).unwrap_or_default();
+    let (shown, noun) = ((amount * 10.0).floor() / 10.0, meaning(budget.counter).1);
+    let finding = Finding::error(Kind::OverBudget, format!("{shown} {noun}{per}, and the lesson needs at least {min}"));
+    (amount < min as f64).then(|| Finding { help: budget.help.clone(), ..finding })
 }
 
 fn over_lines(

@@ -116,13 +116,15 @@ impl<'a> GpuRunner<'a> {
     ) -> Result<(CaseResult, Vec<f32>), GpuError> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let mut tally = Tally::new(self.lesson, problem, &unrolled);
-        let job = match Bound::new(kernel, &unrolled) {
+        let filled = self.lesson.with_constants(kernel, problem).ok();
+        let job = match Bound::new(self.lesson, kernel, problem, &unrolled) {
             Ok(bound) => bound.job,
             Err(findings) => return Ok((tally.never_ran(findings), Vec::new())),
         };
         let mut count = |results: &[Vec<u8>]| tally.add(None, Some(results), Vec::new());
         let time = if problem.case.on == Venue::All { SMALL_RUN_TIME } else { LARGE_RUN_TIME };
-        let task = Task { ptx: kernel.ptx(), workload: &job, contents: &problem.contents(&unrolled), mode, time };
+        let ptx = filled.as_deref().unwrap_or(kernel).ptx();
+        let task = Task { ptx, workload: &job, contents: &problem.contents(&unrolled), mode, time };
         Ok(match gpu.run(&task, &mut count)? {
             Ending::Finished(times) => (tally.finish(), times),
             Ending::Faulted(why) => {

@@ -24,7 +24,7 @@ pub(crate) use runs::{End, Runs, each_seed};
 pub use timing::{Times, Timing};
 
 use crate::analysis::{History, Profile, Recording, Trace};
-use crate::device::{Job, Simulation};
+use crate::device::{Call, Job, Simulation, Step};
 use crate::finding::Finding;
 use crate::lesson::{Arrays, Case, Error, FIXED, Kernel, Lesson, PUBLIC_SEED, Problem, Stage, Unrolled, Venue};
 use crate::sim::Program;
@@ -152,7 +152,7 @@ impl<'a> Runner<'a> {
         recording: Recording,
     ) -> Result<(Observation, Option<History>), Error> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
-        let run = match Bound::new(kernel, &unrolled) {
+        let run = match Bound::new(self.lesson, kernel, problem, &unrolled) {
             Ok(bound) => self.simulate(&bound, problem, seed, recording),
             Err(findings) => Simulation { findings, ..Default::default() },
         };
@@ -163,6 +163,18 @@ impl<'a> Runner<'a> {
         Ok((Observation { outputs, right, findings: run.findings, profile: run.profile, trace: None }, run.history))
     }
 
+    /// How a learner's kernel is first launched in a case, in words.
+    pub(crate) fn first_launch(&self, case: &str) -> Option<String> {
+        let problem = self.problems.iter().find(|problem| problem.case.name == case)?;
+        let unrolled = self.lesson.unroll(self.lesson.plan(self.lesson.stage(FIXED).ok()?), problem).ok()?;
+        unrolled.workload.steps.iter().find_map(|step| match step {
+            Step::Launch(Call { kernel, grid, block, .. }) => {
+                Some(format!("`{kernel}` is launched with a grid of {grid} blocks, each of {block} threads"))
+            }
+            _ => None,
+        })
+    }
+
     fn runs_of(&self, problem: &Problem) -> u32 {
         self.options.runs.unwrap_or(problem.case.runs).max(1)
     }
@@ -170,15 +182,15 @@ impl<'a> Runner<'a> {
 
 /// A plan's launches, matched to a kernel's code.
 struct Bound<'a> {
-    program: &'a Arc<Program>,
+    program: Arc<Program>,
     job: Job,
     unrolled: &'a Unrolled,
 }
 
 impl<'a> Bound<'a> {
     /// Fails with the findings that say why the kernel cannot run at all.
-    fn new(kernel: &'a Kernel, unrolled: &'a Unrolled) -> Result<Self, Vec<Finding>> {
-        let program = kernel.program()?;
+    fn new(lesson: &Lesson, kernel: &Kernel, problem: &Problem, unrolled: &'a Unrolled) -> Result<Self, Vec<Finding>> {
+        let program = Arc::clone(lesson.with_constants(kernel, problem).map_err(|finding| vec![*finding])?.program()?);
         let job = unrolled.workload.bind(program.kernels()).map_err(|finding| vec![*finding])?;
         Ok(Self { program, job, unrolled })
     }

@@ -187,6 +187,13 @@ pub struct Outcome {
     pub values: Previews,
 }
 
+impl Outcome {
+    /// The outputs that are wrong, some more than once. An outcome leaves them out if earlier ones have named them all.
+    pub(crate) fn wrong_outputs(&self) -> impl Iterator<Item = &str> {
+        self.differences.iter().filter(|_| !self.right).map(|difference| difference.buffer.as_str())
+    }
+}
+
 /// An element that is not what the CPU has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {

@@ -11,12 +11,15 @@ use super::{Bound, CaseResult, Runner, budget, each_seed};
 use crate::analysis::Recording;
 use crate::device::{self, Simulation};
 use crate::finding::{Kind, Severity};
-use crate::lesson::{Budget, Error, KernelFile, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
+use crate::lesson::{Error, Expr, KernelFile, Limit, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
 use crate::sim::Limits;
 
 /// How many runs go between looks at whether the kernel has failed to finish, since each such run costs the whole budget
 /// of steps. It is fixed, so that the number of cores does not decide how many runs are made.
 const BATCH: usize = 16;
+
+/// How much of a launch that will never finish is checked.
+const CHECKED_STEPS: u64 = 20_000;
 
 /// What the kernels of one run may print.
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
@@ -43,12 +46,12 @@ impl Runner<'_> {
     fn run_case(&self, stage: &Stage, kernel: &KernelFile, problem: &Problem) -> Result<CaseResult, Error> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let mut tally = Tally::new(self.lesson, problem, &unrolled);
-        let bound = match Bound::new(kernel, &unrolled) {
+        let bound = match Bound::new(self.lesson, kernel, problem, &unrolled) {
             Ok(bound) => bound,
             Err(findings) => return Ok(tally.never_ran(findings)),
         };
-        let applies = |budget: &&Budget| budget.cases.is_empty() || budget.cases.contains(&problem.case.name);
-        let budgets: Vec<_> = self.lesson.manifest().budgets.iter().filter(|_| stage.budgets).filter(applies).collect();
+        let applies = |budget: &&Limit| budget.cases.is_empty() || budget.cases.contains(&problem.case.name);
+        let budgets: Vec<_> = self.lesson.manifest().limits.iter().filter(|_| stage.budgets).filter(applies).collect();
         // Costs are those of seed 0, whose warps stay together as hardware's do.
         let costed = self.options.profile || !budgets.is_empty();
         let run =
@@ -65,7 +68,8 @@ impl Runner<'_> {
             if tally.faulted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         // PTX cannot show an index that leaves its row, so one more run, of other code, looks only for those.
-        if let Some(program) = kernel.checked().filter(|_| !tally.faulted()) {
+        let filled = self.lesson.with_constants(kernel, problem).ok();
+        if let Some(program) = filled.as_deref().and_then(KernelFile::checked).cloned().filter(|_| !tally.faulted()) {
             let checked = Bound { program, job: bound.job.clone(), ..bound };
             let findings = self.simulate(&checked, problem, self.options.seed, Recording::default()).findings;
             tally.note_findings(findings.into_iter().filter(|finding| finding.kind == Kind::OutOfBounds));
@@ -77,10 +81,14 @@ impl Runner<'_> {
         let mut serial = false;
         if let (Some(profile), false) = (&profile, tally.faulted()) {
             for budget in budgets {
-                let max = budget.max.eval(&problem.params).map_err(|why| self.lesson.invalid(&problem.case, &why))?;
-                let over = budget::check(budget, max, profile);
+                let value = |end: &Option<Expr>| {
+                    let value = end.as_ref().map(|end| end.eval(&problem.params)).transpose();
+                    value.map_err(|why| self.lesson.invalid(&problem.case, &why))
+                };
+                let over = value(&budget.max)?.and_then(|max| budget::check(budget, max, profile));
                 serial |= over.is_some() && budget.counter.is_on_one_thread();
                 tally.note_findings(over);
+                tally.note_findings(value(&budget.min)?.and_then(|min| budget::check_minimum(budget, min, profile)));
             }
         }
         let result = tally.finish();
@@ -107,13 +115,21 @@ impl Runner<'_> {
             output_bytes: MAX_OUTPUT_BYTES,
             ..Limits::default()
         };
-        let mut run = device::simulate(
-            bound.program,
-            &bound.job,
-            &problem.contents(bound.unrolled),
+        let (mut conditions, contents) = (
             device::Conditions { seed, limits, needs_acquire: manifest.needs_acquire },
-            recording,
+            problem.contents(bound.unrolled),
         );
+        // One run settles it for a case: a kernel that does not finish is not run again.
+        if seed == self.options.seed && device::is_endless(&bound.program, &bound.job, &contents, conditions) {
+            conditions.limits.steps_per_launch = steps.min(CHECKED_STEPS);
+        }
+        let mut run = device::simulate(&bound.program, &bound.job, &contents, conditions, recording);
+        for hang in
+            run.findings.iter_mut().filter(|it| it.kind == Kind::Hang && conditions.limits.steps_per_launch < steps)
+        {
+            hang.notes
+                .push(format!("it was also run without checks, and had not finished after the lesson's {steps} steps"));
+        }
         for finding in run.findings.iter_mut().filter(|finding| manifest.promote.contains(&finding.kind)) {
             finding.severity = Severity::Error;
         }

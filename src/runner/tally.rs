@@ -7,7 +7,7 @@ use crate::lesson::{Array, Arrays, Digest, Lesson, Problem, Tolerance, Unrolled}
 /// The longest buffer whose values a result spells out.
 const MAX_PREVIEW: usize = 32;
 
-/// How many differing elements an outcome lists.
+/// How many differing elements an outcome lists for each output.
 const MAX_DIFFERENCES: usize = 4;
 
 /// How many outcomes keep their values and differences. The rest are only counted.
@@ -43,7 +43,8 @@ impl<'a> Tally<'a> {
         }
         let outputs = self.lesson.outputs(self.unrolled, results);
         let mut outcome = Outcome { seed, ..self.compare(&outputs, &self.problem.expected) };
-        let first_wrong = !outcome.right && self.outcomes.iter().all(|known| known.right);
+        let is_known = |buffer| self.outcomes.iter().any(|known| known.wrong_outputs().any(|it| it == buffer));
+        let first_wrong = !outcome.wrong_outputs().all(is_known);
         if self.outcomes.len() < MAX_DETAILED || first_wrong {
             outcome.values = previews(&outputs, |_| true);
         } else {
@@ -96,22 +97,18 @@ impl<'a> Tally<'a> {
     }
 
     fn compare(&self, outputs: &Arrays, wanted: &Arrays) -> Outcome {
-        let mut outcome = Outcome { runs: 1, right: true, ..Outcome::default() };
+        let (mut outcome, mut outliers) = (Outcome { runs: 1, ..Outcome::default() }, Vec::new());
         for name in &self.unrolled.outputs {
             let (Some(actual), Some(expected)) = (outputs.get(name), wanted.get(name)) else { continue };
             let tolerance = self.lesson.tolerance(&self.problem.case, name);
-            let mut wrong = 0;
-            for index in differing(actual, expected, tolerance) {
-                wrong += 1;
-                if outcome.differences.len() < MAX_DIFFERENCES {
-                    let (actual, expected) = (actual.get(index), expected.get(index));
-                    outcome.differences.push(Difference { buffer: name.clone(), index, actual, expected });
-                }
-            }
-            outcome.right &= wrong <= tolerance.outliers;
+            let wrong = differing(actual, expected, tolerance).count();
+            let differences = differing(actual, expected, tolerance).take(wrong.min(MAX_DIFFERENCES)).map(|index| {
+                Difference { buffer: name.clone(), index, actual: actual.get(index), expected: expected.get(index) }
+            });
+            if wrong > tolerance.outliers { &mut outcome.differences } else { &mut outliers }.extend(differences);
             outcome.wrong_elements += wrong as u64;
         }
-        outcome
+        if outcome.differences.is_empty() { Outcome { right: true, differences: outliers, ..outcome } } else { outcome }
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Extent, Launch, Memory, Program};
 pub(crate) use crate::finding::Usage;
 use crate::finding::{Finding, Halted, Misuse, Thread};
 
-/// Watches launches. [`Analysis`](crate::analysis::Analysis) is the one implementation.
+/// Watches launches. [`Analysis`](crate::analysis::Analysis) is the one that finds faults.
 #[expect(private_bounds, reason = "the events are the crate's own business")]
 pub trait Observer: Events {}
 

@@ -8,10 +8,14 @@ use std::time::{Duration, SystemTime};
 use super::cache::digest;
 use super::job::{Job, header_search};
 use super::names::STEM;
-use super::{CompileError, Toolchain, process};
+use super::{CompileError, Nearby, Toolchain, process};
 use crate::finding::{Finding, Kind, Location};
 
 const SOURCE_BYTES: u64 = 16 << 20;
+
+/// A submission may have any host code that `run` accepts, though only its kernels are used.
+const PRELUDE: &str = concat!("#include <cuda_runtime.h>\n", include_str!("../program/runtime/prelude.h"));
+const LENIENT: [&str; 4] = ["--extended-lambda", "--expt-relaxed-constexpr", "--pre-include", "prelude.h"];
 
 /// A CUDA source, read once, so that findings can be drawn on the very text that was compiled.
 #[derive(Clone, Debug)]
@@ -20,6 +24,7 @@ pub struct Source {
     pub(super) bytes: Vec<u8>,
     /// Where `#include "…"` looks first.
     pub(super) folder: Option<PathBuf>,
+    pub(super) nearby: Nearby,
 }
 
 impl Source {
@@ -27,7 +32,7 @@ impl Source {
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         // A leading `<` marks library code, and a line break would end a PTX directive.
         let name = format!("{}{}", if name.starts_with('<') { "./" } else { "" }, name.replace(char::is_control, "?"));
-        Self { name, bytes: bytes.into(), folder: None }
+        Self { name, bytes: bytes.into(), folder: None, nearby: Nearby::default() }
     }
 
     /// Reads a file, which keeps the name that it has here and may include the files beside it.
@@ -42,7 +47,16 @@ impl Source {
     /// The same source under another name.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
-        Self { folder: self.folder, ..Self::new(name, self.bytes) }
+        Self { folder: self.folder, nearby: self.nearby, ..Self::new(name, self.bytes) }
+    }
+
+    /// The same source, which may include these files even when it is confined.
+    pub(crate) fn among(self, nearby: Nearby) -> Self {
+        Self { nearby, ..self }
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     /// What findings call it.
@@ -122,9 +136,11 @@ impl Toolchain {
     ///
     /// The PTX calls the source by its name, and the standard and CUDA headers `<cuda>/NAME`.
     pub fn compile(&self, source: &Source, options: &Options) -> Result<String, CompileError> {
-        let ptx = self.cached("ptx and annex", source, options, |job| {
-            job.compile(STEM, &["-ptx", "--keep"])?;
-            Ok((job.ptx()? + &job.annex(STEM, &[])?.line()).into_bytes())
+        let (prelude, lenient) = if options.confined { (PRELUDE, &LENIENT[..]) } else { ("", &[][..]) };
+        let ptx = self.cached(&format!("ptx and annex{prelude}"), source, options, |job| {
+            fs::write(job.file("prelude.h"), prelude)?;
+            job.compile(STEM, &[&["-ptx", "--keep"], lenient].concat())?;
+            Ok((job.ptx()? + &job.annex(STEM, lenient)?.line()).into_bytes())
         })?;
         Ok(String::from_utf8_lossy(&ptx).into_owned())
     }
@@ -143,7 +159,11 @@ impl Toolchain {
         let search: Vec<_> =
             search.map(|(_, folder)| (folder, Path::new(".").join(folder).canonicalize().ok())).collect();
         let request = (env!("CARGO_PKG_VERSION"), product, &source.name, &options.defines, search, options.confined);
-        let key = digest([self.identity.as_bytes(), format!("{request:?}{:?}", self.flags).as_bytes(), &source.bytes]);
+        let key = digest([
+            self.identity.as_bytes(),
+            format!("{request:?}{:?}{:?}", self.flags, source.nearby).as_bytes(),
+            &source.bytes,
+        ]);
         if let Some(product) = self.cache.get(&key).and_then(fresh_product) {
             return Ok(product);
         }

@@ -1,5 +1,5 @@
-// Loaded into the compiler's processes while they work on a submission. To the preprocessor and the front end,
-// a file outside the folders of WARPLINGS_READABLE then does not exist, however its name was put together.
+// Loaded into the compiler's processes while they work on a submission. To the preprocessor, the front end and
+// the assembler, a file outside the folders of WARPLINGS_READABLE then does not exist, however its name was put together.
 
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
@@ -20,7 +20,8 @@ bool ends_with(const char* text, const char* end) {
 // The drivers only pass names along. These are the programs that act on what a source says.
 bool reads_source() {
     const char* self = program_invocation_short_name;
-    return strcmp(self, "cc1plus") == 0 || strcmp(self, "cicc") == 0;
+    const bool assembles = strcmp(self, "as") == 0 || ends_with(self, "-as");
+    return assembles || strncmp(self, "cc1", 3) == 0 || strcmp(self, "cicc") == 0 || strcmp(self, "cudafe++") == 0;
 }
 
 bool in_readable_folder(const char* real) {

@@ -34,6 +34,9 @@ impl<'a> Job<'a> {
             flags.push(format!("{flag}{}", real.display()));
             renames.push((real.join("").display().to_string(), folder.join("").display().to_string()));
         }
+        let (searched, renamed) = source.nearby.write(scratch.path())?;
+        flags.extend(searched);
+        renames.extend(renamed);
         let names = Names::new(scratch.path().join("").display().to_string(), renames, &source.name, options.confined);
         flags.extend(names.flags());
         let quoted: Vec<_> = flags.iter().map(|flag| quote(flag)).collect();

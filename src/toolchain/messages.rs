@@ -149,7 +149,7 @@ fn classify(error: &str, options: &Options) -> Finding {
     }
     let finding = Finding::error(Kind::CompileError, shorten(error));
     if options.confined && (missing.is_some() || error.contains("cannot open source file")) {
-        return finding.help("a submission is one file, and may include only the standard and CUDA headers");
+        return finding.help("hand in your own headers too; other than those, only the course's, the standard and CUDA headers are there");
     }
     if missing.is_some_and(|header| header.starts_with("helper_")) {
         return finding.help("it comes with NVIDIA's samples: name their `Common` folder with `-I`");

@@ -13,6 +13,7 @@ mod job;
 mod link;
 mod messages;
 mod names;
+mod nearby;
 mod process;
 mod toolkit;
 
@@ -30,6 +31,7 @@ pub(crate) use flags::{Argument, Flags};
 pub(crate) use headers::Headers;
 pub use install::{PINNED_VERSION, install};
 pub(crate) use names::Names;
+pub(crate) use nearby::Nearby;
 pub(crate) use toolkit::{Runtime, Toolkit};
 
 use crate::finding::Finding;

@@ -17,7 +17,7 @@ pub(crate) struct Names {
     scratch: String,
     /// Prefixes of paths, each with what replaces it, longest first.
     prefixes: Vec<(String, String)>,
-    /// The name of every file outside the library, if there can be only one.
+    /// The name of every file that has none of those prefixes, if the source is confined.
     only: Option<String>,
     /// If given, any other file is named by its real path, from this folder if it lies within.
     base: Option<PathBuf>,
@@ -59,9 +59,11 @@ impl Names {
             return format!("{LIBRARY}generated");
         }
         let path = path.strip_prefix(&self.scratch).unwrap_or(path).trim_start_matches("./");
-        let name = self.renamed(path).or_else(|| self.seen_from_base(path)).unwrap_or_else(|| path.into());
         // Whatever a confined source's `#line` claims, there is no other file, and nobody should go and read one.
-        self.only.clone().filter(|_| !name.starts_with(LIBRARY)).unwrap_or(name)
+        self.renamed(path)
+            .or_else(|| self.only.clone())
+            .or_else(|| self.seen_from_base(path))
+            .unwrap_or_else(|| path.into())
     }
 
     fn renamed(&self, path: &str) -> Option<String> {

@@ -71,8 +71,10 @@ fn interrupt(command: &mut Command, fifo: &Path, signal: i32) {
 fn ctrl_c_or_a_kill_ends_the_compiler_and_clears_its_files() {
     for signal in [2, 9] {
         let course = ScratchCourse::of("histogram");
-        course.write(FIXED, "#include \"fifo\"\n");
-        interrupt(&mut check(&course), &course.path("kernels/histogram/fifo"), signal);
+        // Only a course's own source may include such a file, so `refresh` is what compiles it.
+        course.write(FIXED, &format!("#include {:?}\n", course.path("fifo")));
+        std::fs::create_dir_all(course.path("tmp")).unwrap();
+        interrupt(course.warplings().arg("refresh").env("TMPDIR", course.path("tmp")), &course.path("fifo"), signal);
         eventually(|| files_in(&course.path("tmp"), "").is_empty());
     }
 }

@@ -10,7 +10,7 @@ pub(super) use outputs::save;
 
 use super::progress::Progress;
 use super::{Error, Exit, Global, eprint};
-use crate::grade::{self, Class, Grader, Grades, Settings, Shard};
+use crate::grade::{self, Class, Grader, Grades, Overrides, Settings, Shard};
 use crate::lesson::{Course, Lesson, PUBLIC_SEED};
 use crate::report::table::counted;
 use crate::toolchain::Cache;
@@ -30,6 +30,15 @@ pub(super) struct Args {
     /// Picks the data; keep it from students [default: a random one, kept while the submissions stay the same]
     #[arg(long, value_name = "S", value_parser = secret_seed)]
     input_seed: Option<u64>,
+    /// Give each student inputs of their own, drawn from the input seed and their name
+    #[arg(long)]
+    per_student: bool,
+    /// Your changes to marks, your late policy and extensions [default: overrides.toml, if this folder has it]
+    #[arg(long, value_name = "FILE.toml")]
+    overrides: Option<PathBuf>,
+    /// Also write a page of the submissions that are alike, side by side
+    #[arg(long, value_name = "FILE.html", conflicts_with_all = ["shard", "merge"])]
+    copying: Option<PathBuf>,
     /// Grade only part I of N, counted from 1, and write JSON for --merge
     #[arg(long, value_name = "I/N", requires = "input_seed")]
     shard: Option<Shard>,
@@ -54,12 +63,33 @@ pub(super) fn secret_seed(text: &str) -> Result<u64, String> {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
-    let outputs = args.outputs.settle(args.shard.is_some())?;
-    let grades = match &args.submissions {
+    let overrides = args.overrides.as_deref().or_else(|| usual_overrides(args));
+    let inputs: Vec<_> = args.submissions.iter().chain(&args.merge).map(PathBuf::as_path).chain(overrides).collect();
+    let outputs = args.outputs.settle(args.shard.is_some(), &inputs, args.copying.as_deref())?;
+    let overrides = overrides.map(Overrides::read).transpose()?;
+    let mut grades = match &args.submissions {
         Some(submissions) => grade(submissions, args, global)?,
         None => grade::merge(&args.merge)?,
     };
-    outputs.write(&grades).map(|()| Exit::Success)
+    let course = global.course()?;
+    let warnings = overrides.map(|overrides| overrides.apply(&mut grades, course.names())).transpose()?;
+    outputs.write(&grades, warnings.unwrap_or_default()).map(|()| Exit::Success)
+}
+
+/// The overrides in the working folder, unless that is among the submissions, where a student could have put them.
+fn usual_overrides(args: &Args) -> Option<&'static Path> {
+    let file = Path::new(Overrides::USUAL);
+    let (real, submissions) =
+        (file.canonicalize().ok()?, args.submissions.as_ref().and_then(|it| it.canonicalize().ok()));
+    if submissions.is_some_and(|submissions| real.starts_with(submissions)) {
+        eprint(&format!(
+            "warning: {} is among the submissions, so it is used only if --overrides names it\n",
+            file.display()
+        ));
+        return None;
+    }
+    eprint(&format!("Using {}.\n", file.display()));
+    Some(file)
 }
 
 /// The lessons with these names, each once.
@@ -77,8 +107,7 @@ pub(super) fn lessons(course: &Course, names: &[String]) -> Result<Vec<Lesson>, 
 fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Error> {
     let course = global.course()?;
     let lessons = lessons(&course, &args.lessons)?;
-    let names: Vec<_> = lessons.iter().map(|lesson| lesson.name().to_owned()).collect();
-    let mut class = Class::read(submissions, &names, course.names(), args.student.as_deref())?;
+    let mut class = Class::read(submissions, &lessons, course.names(), args.student.as_deref())?;
     args.shard.into_iter().for_each(|shard| class.narrow(shard));
 
     let (toolchain, cache) = (super::setup::toolchain()?, Cache::for_user());
@@ -90,6 +119,7 @@ fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Err
         toolchain: &toolchain,
         cache: &cache,
         input_seed: args.input_seed.unwrap_or_else(|| grade::input_seed_for(&class, &cache)),
+        per_student: args.per_student,
         compile_time: Duration::from_secs(args.compile_time),
         jobs: args.jobs.map_or_else(grade::affordable_jobs, usize::from),
     };
@@ -100,16 +130,20 @@ fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Err
         eprint(&format!("Kept from an earlier run: {}. Left to grade: {left}.\n", counted(done as u64, "mark")));
     }
     let progress = Progress::new("grading", left as u64);
-    Ok(grader.run(&queue, &|| progress.step(), &|words| global.command(words)))
+    let grades = grader.run(&queue, &|| progress.step(), &|words| global.command(words));
+    if let Some(path) = &args.copying {
+        let matches = grade::matches(&class, &lessons, &grades)?;
+        save(path, &grade::export::copying::render(&matches))?;
+        eprint(&format!("wrote {}: {} to look at\n", path.display(), counted(matches.len() as u64, "pair")));
+    }
+    Ok(grades)
 }
 
 impl From<grade::Error> for Error {
     fn from(error: grade::Error) -> Self {
         match error {
             grade::Error::Lesson(error) => error.into(),
-            grade::Error::Compiler(_) | grade::Error::Threads(_) | grade::Error::WrongPlatform => {
-                Self::no_verdict(error)
-            }
+            grade::Error::Compiler(_) | grade::Error::WrongPlatform => Self::no_verdict(error),
             _ => Self::usage(error),
         }
     }

@@ -29,6 +29,9 @@ pub(super) struct Args {
     /// For Moodle: the grading worksheet that you downloaded, to be filled in
     #[arg(long, value_name = "FILE.csv", required_if_eq("format", "moodle"))]
     worksheet: Option<PathBuf>,
+    /// Replace the grades that the gradebook or the worksheet already has [default: keep and list them]
+    #[arg(long)]
+    replace: bool,
     /// Also write a page about the whole class
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -57,17 +60,32 @@ pub(super) struct Outputs<'a> {
 }
 
 impl Args {
-    /// Chooses the format, before any time is spent on grading.
-    pub(super) fn settle(&self, sharded: bool) -> Result<Outputs<'_>, Error> {
+    /// Chooses the format, before any time is spent on grading, and sees that no output would replace an input.
+    pub(super) fn settle(
+        &self,
+        sharded: bool,
+        inputs: &[&Path],
+        also_written: Option<&Path>,
+    ) -> Result<Outputs<'_>, Error> {
         let for_canvas = self.gradebook.is_some() || self.assignment.is_some();
         let implied = self.worksheet.as_ref().map(|_| Format::Moodle).or(for_canvas.then_some(Format::Csv));
         if implied.is_some() && self.format.is_some_and(|format| Some(format) != implied) {
             return Err(Error::usage("--worksheet is for --format moodle, and --gradebook and --assignment for csv"));
         }
-        for given in self.gradebook.iter().chain(&self.worksheet) {
-            let real = given.canonicalize().map_err(grade::Error::unreadable(given))?;
-            if self.output.iter().chain(&self.html).any(|output| output.canonicalize().is_ok_and(|path| path == real)) {
-                return Err(Error::usage(format!("that would overwrite {}; choose another output", given.display())));
+        let written = || self.output.iter().chain(&self.html).map(PathBuf::as_path).chain(also_written);
+        for given in self.gradebook.iter().chain(&self.worksheet).map(PathBuf::as_path).chain(inputs.iter().copied()) {
+            // A pipe has no real path, and is read before anything is written.
+            given.metadata().map_err(grade::Error::unreadable(given))?;
+            let Ok(real) = given.canonicalize() else { continue };
+            // In a folder of submissions, our own earlier results may be replaced.
+            let is_ours = |path: &Path| {
+                path.extension().is_some_and(|it| ["json", "csv", "xml", "html"].iter().any(|ours| it == *ours))
+            };
+            let is_given = |path: PathBuf| {
+                path == real || (path.starts_with(&real) && !(path.parent() == Some(&real) && is_ours(&path)))
+            };
+            if let Some(output) = written().find(|output| output.canonicalize().is_ok_and(is_given)) {
+                return Err(Error::usage(format!("that would overwrite {}; choose another output", output.display())));
             }
         }
         let ending = self.output.as_ref().and_then(|path| path.extension()).map(|ending| ending.to_ascii_lowercase());
@@ -84,9 +102,10 @@ impl Args {
 }
 
 impl Outputs<'_> {
-    pub(super) fn write(&self, grades: &Grades) -> Result<(), Error> {
+    pub(super) fn write(&self, grades: &Grades, mut warnings: Vec<String>) -> Result<(), Error> {
         let Args { output, html, feedback, .. } = self.args;
-        let Gradebook { text: results, warnings } = self.render(grades)?;
+        let Gradebook { text: results, warnings: of_gradebook } = self.render(grades)?;
+        warnings.extend(of_gradebook);
         if let Some(folder) = feedback {
             feedback::write(grades, folder)?;
         }
@@ -107,10 +126,12 @@ impl Outputs<'_> {
     }
 
     fn render(&self, grades: &Grades) -> Result<Gradebook, Error> {
-        let Args { assignment, gradebook, worksheet, output, .. } = self.args;
+        let Args { assignment, gradebook, worksheet, output, replace, .. } = self.args;
         let text = match (self.format, gradebook.as_ref().or(worksheet.as_ref())) {
-            (Format::Moodle, Some(worksheet)) => return Ok(moodle::fill(grades, worksheet)?),
-            (Format::Csv, Some(gradebook)) => return Ok(canvas::fill(grades, assignment.as_deref(), gradebook)?),
+            (Format::Moodle, Some(worksheet)) => return Ok(moodle::fill(grades, worksheet, *replace)?),
+            (Format::Csv, Some(gradebook)) => {
+                return Ok(canvas::fill(grades, assignment.as_deref(), gradebook, *replace)?);
+            }
             (Format::Csv | Format::Moodle, None) => canvas::render(grades, assignment.as_deref()),
             (Format::Text, _) if output.is_some() => without_colour(|| text::render(grades)),
             (Format::Text, _) => text::render(grades),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use crate::cli::Error;
-use crate::lesson::{KernelFile, Lesson};
+use crate::lesson::Lesson;
 use crate::runner::Runner;
 use crate::toolchain::{Source, Toolchain};
 use crate::workbook::Attempt;
@@ -48,7 +48,7 @@ impl Checker {
         if let Some((lesson, file)) = self.waiting.take_if(|_| self.overtaken.len() < MOST_AT_ONCE) {
             let toolchain = self.toolchain.clone();
             self.wanted = Some(thread::spawn(move || {
-                let kernel = KernelFile::compile(&toolchain, &Source::read(&file)?, &Default::default())?;
+                let kernel = lesson.compile_answer(&toolchain, lesson.gather_around(&file, Source::read(&file)?)?)?;
                 Ok(Attempt::judge(Runner::new(&lesson, Default::default())?, kernel, |runner, kernel| {
                     runner.judge(kernel)
                 })?)

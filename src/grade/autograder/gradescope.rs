@@ -30,8 +30,12 @@ pub(crate) fn write(course: &Course, lessons: &[Lesson], input_seed: Option<u64>
     }
     let mut members: Vec<Member> = SCRIPTS.map(|(name, text)| (name.into(), 0o755, text.into())).into();
     members.push(("flags".into(), 0o644, format!("{}\n", super::flags(lessons, input_seed)).into()));
-    for file in course_files(lessons) {
-        members.extend(course.file(&file)?.map(|text| (format!("course/{file}"), 0o644, text.into())));
+    let data: BTreeSet<_> = lessons.iter().flat_map(|lesson| lesson.supporting_files(true)).collect();
+    for file in course_files(lessons).iter().filter(|file| !data.contains(file.as_str())) {
+        members.extend(course.file(file)?.map(|text| (format!("course/{file}"), 0o644, text.into())));
+    }
+    for file in data {
+        members.push((format!("course/{file}"), 0o644, course.required_bytes(file)?));
     }
     for (name, file) in program_files()? {
         members.push((format!("program/{name}"), 0o755, fs::read(&file).map_err(Error::unreadable(&file))?));

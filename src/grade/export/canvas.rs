@@ -2,24 +2,42 @@
 
 use std::path::Path;
 
+use super::cell::Cell;
 use super::sheet::{self, Row};
 use super::{Gradebook, one_line};
-use crate::grade::grades::Student;
+use crate::grade::grades::{Mark, Student};
 use crate::grade::{Error, Grades};
+use crate::lesson::Points;
 
 /// How Canvas knows the row that holds no student. An import sets each assignment's points from it.
 const POINTS_POSSIBLE: &str = "Points Possible";
 
+const WHO: [&str; 9] = [
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+];
+
 /// An assignment in Canvas: one lesson, or the sum of them all.
 struct Column<'a> {
     title: &'a str,
-    max_score: u64,
+    max_score: Points,
     lesson: Option<usize>,
 }
 
 impl Column<'_> {
-    fn score(&self, student: &Student) -> Option<u64> {
-        self.lesson.map_or(student.score, |lesson| student.marks[lesson].score)
+    fn marks<'s>(&self, student: &'s Student) -> &'s [Mark] {
+        self.lesson.map_or(&student.marks, |lesson| &student.marks[lesson..=lesson])
+    }
+
+    fn score(&self, student: &Student) -> Option<Points> {
+        self.marks(student).iter().map(|mark| mark.score).sum()
     }
 
     /// An export heads a column `Title (1234)`.
@@ -60,9 +78,10 @@ pub(crate) fn render(grades: &Grades, assignment: Option<&str>) -> String {
 
 /// The export at `path`, cut down to who the students are and our assignments, scaled to the points that those have.
 /// Whoever has no score keeps the grade that they had.
-pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Result<Gradebook, Error> {
-    let wanted = "a Canvas gradebook, whose columns start with Student, ID and, after any others, Section; get one from Grades, Export";
+pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path, replace: bool) -> Result<Gradebook, Error> {
+    let wanted = "a Canvas gradebook, which has the columns Student, ID and Section; get one from Grades, Export";
     let mut given = sheet::read(path, |rows| rows.iter().position(|row| id_and_section(row).is_some()), wanted)?;
+    put_in_order(&mut given);
     let heading = given.remove(0);
     let (id, section) = id_and_section(&heading).unwrap_or_default();
     let is_points = |row: &&Row| row[0].eq_ignore_ascii_case(POINTS_POSSIBLE);
@@ -77,10 +96,8 @@ pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Re
         }
         None => by_name(student),
     };
-    let seats = sheet::seat(&grades.students, given.len(), fits, &mut warnings);
-    if seats.iter().all(Option::is_none) {
-        return Err(Error::refused(path, "has none of these students; export the gradebook of their course"));
-    }
+    let seats = sheet::seat(&grades.students, given.len(), fits, "export the gradebook of their course", &mut warnings);
+    let seats = seats.map_err(|why| Error::refused(path, why))?;
 
     let who = |row: &Row| row[..=section].iter().map(|cell| sheet::as_text(cell)).collect::<Row>();
     let mut rows = vec![who(&heading), vec![String::new(); section + 1]];
@@ -91,9 +108,10 @@ pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Re
         let possible = points.as_ref().and_then(|row| sheet::number(&row[at])).ok_or_else(|| {
             Error::refused(path, format!("gives `{}` no {POINTS_POSSIBLE}; set them, and export it again", heading[at]))
         })?;
-        let cells = given.iter().zip(&seats).map(|(row, seat)| match seat.and_then(|student| column.score(student)) {
-            Some(score) if !row[at].eq_ignore_ascii_case("EX") => sheet::scaled(score, column.max_score, possible),
-            _ => row[at].clone(),
+        let cells = given.iter().zip(&seats).map(|(row, seat)| {
+            let (old, student) = (&row[at], seat.filter(|_| !row[at].eq_ignore_ascii_case("EX")));
+            let cell = student.map(|student| Cell { student, marks: column.marks(student), possible, old });
+            cell.and_then(|cell| cell.fill(replace, &mut warnings)).unwrap_or_else(|| old.clone())
         });
         let cells = [heading[at].clone(), possible.to_string()].into_iter().chain(cells);
         rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(sheet::as_text(&cell)));
@@ -103,7 +121,15 @@ pub(crate) fn fill(grades: &Grades, assignment: Option<&str>, path: &Path) -> Re
 
 fn id_and_section(heading: &Row) -> Option<(usize, usize)> {
     let at = |name: &str| heading.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-    at("ID").zip(at("Section")).filter(|(id, section)| id < section)
+    at("ID").zip(at("Section"))
+}
+
+/// Moves the columns that say who a student is to the front, in the order that Canvas imports them in.
+fn put_in_order(rows: &mut [Row]) {
+    let place = |cell: &String| WHO.iter().position(|name| cell.eq_ignore_ascii_case(name)).unwrap_or(WHO.len());
+    let mut order: Vec<_> = (0..rows[0].len()).collect();
+    order.sort_by_key(|&at| place(&rows[0][at]));
+    rows.iter_mut().for_each(|row| *row = order.iter().map(|&at| row[at].clone()).collect());
 }
 
 fn find(column: &Column<'_>, heading: &Row, section: usize) -> Result<usize, String> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{basis, lines, one_line, out_of};
+use super::{lines, one_line, out_of, own_basis};
 use crate::grade::grades::{Mark, Part, Student};
 use crate::grade::{Error, Grades};
 use crate::lesson::write_atomically;
@@ -11,8 +11,8 @@ use crate::lesson::write_atomically;
 /// The most characters of a name that go into a file's name.
 const NAME_CHARS: usize = 50;
 
-/// Whose copy of the file a replay command names.
-#[derive(Clone, Copy)]
+/// Whose copy of the file a replay command names, and whether hidden cases are spelt out.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reader {
     Student,
     Teacher,
@@ -28,7 +28,7 @@ pub(crate) fn write(grades: &Grades, folder: &Path) -> Result<(), Error> {
         // A dash comes from no name, and some disks take no notice of letter case.
         let mut names = [format!("{stem}.txt")].into_iter().chain((2..).map(|count| format!("{stem}-{count}.txt")));
         let path = folder.join(names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default());
-        let text = format!("{}\n{}\n", letter(student, Reader::Student), one_line(&basis(grades)));
+        let text = format!("{}\n{}\n", letter(student, Reader::Student), one_line(&own_basis(grades, student)));
         write_atomically(&path, text).map_err(Error::unwritable(&path))?;
     }
     Ok(())
@@ -55,27 +55,35 @@ pub(super) fn mark(mark: &Mark, reader: Reader) -> String {
     } else if let Some(command) = mark.parts.first().and_then(|part| replay(mark, part, reader)) {
         text += &format!("  replay: {}\n", one_line(&command));
     }
-    text + &findings(mark)
+    text + &findings(mark, reader)
 }
 
-/// The lesson, the score, and the reason if that is one for the whole of it.
+/// The lesson, the score, the reason if that is one for the whole of it, and what the teacher has changed.
 pub(super) fn headline(mark: &Mark) -> String {
     let mut text = format!("{}: {}\n", one_line(&mark.lesson), out_of(mark.score, mark.max_score));
     if let Some(reason) = mark.reason.as_ref().filter(|_| mark.never_ran()) {
         text += &format!("  {}\n", one_line(reason));
     }
+    text.extend(mark.adjustments.iter().map(|change| format!("  {}\n", one_line(&change.to_string()))));
     text + if mark.score.is_none() { "  This is no 0: the work is left for the teacher to grade.\n" } else { "" }
 }
 
 /// The findings, each after an empty line.
-pub(super) fn findings(mark: &Mark) -> String {
-    mark.findings.iter().map(|shown| format!("\n{}", lines(&shown.rendered))).collect()
+pub(super) fn findings(mark: &Mark, reader: Reader) -> String {
+    mark.findings
+        .iter()
+        .filter(|shown| !shown.hidden || reader == Reader::Teacher)
+        .map(|shown| format!("\n{}", lines(&shown.rendered)))
+        .collect()
 }
 
 /// Why a part was lost and how to see it. It is empty if the part was earned.
 pub(super) fn loss(mark: &Mark, part: &Part, reader: Reader) -> String {
+    if let Some(verdict) = part.hidden.filter(|_| reader == Reader::Student) {
+        return format!("a hidden case got the verdict `{verdict}`\n");
+    }
     let command = replay(mark, part, reader).map(|command| format!("replay: {command}"));
-    part.reason.iter().chain(&command).map(|said| one_line(said) + "\n").collect()
+    part.reason.iter().chain(&part.launch).chain(&command).map(|said| one_line(said) + "\n").collect()
 }
 
 fn replay(mark: &Mark, part: &Part, reader: Reader) -> Option<String> {

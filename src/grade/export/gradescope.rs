@@ -3,18 +3,28 @@
 use serde_json::{Value, json};
 
 use super::feedback::{self, Reader};
-use super::{basis, for_teacher, only_student};
+use super::{for_teacher, only_student, own_basis};
 use crate::grade::{Error, Grades};
 
-/// Gradescope has no word for ungraded. Such work gets no score at all, which it shows as a run that needs the teacher.
+/// Gradescope has no word for ungraded, and wants a score or tests. Such work gets a test of no points that says why.
 pub(crate) fn render(grades: &Grades) -> Result<Value, Error> {
     let student = only_student(grades)?;
-    let marks = student.marks.iter().map(|mark| feedback::headline(mark) + &feedback::findings(mark) + "\n");
-    let output = marks.collect::<String>() + &basis(grades);
+    let marks =
+        student.marks.iter().map(|mark| feedback::headline(mark) + &feedback::findings(mark, Reader::Student) + "\n");
+    let output = marks.collect::<String>() + &own_basis(grades, student);
     let mut results = json!({"output": output, "output_format": "text", "stdout_visibility": "hidden"});
-    let Some(score) = student.score else { return Ok(results) };
-
     let mut tests = Vec::new();
+    for mark in student.marks.iter().filter(|mark| mark.score.is_none()) {
+        tests.push(json!({
+            "name": format!("{}: not graded yet", mark.lesson),
+            "score": 0,
+            "max_score": 0,
+            "status": "failed",
+            "output": feedback::headline(mark),
+            "output_format": "text",
+            "visibility": "visible",
+        }));
+    }
     for (lesson, mark) in student.marks.iter().enumerate() {
         for (place, part) in mark.parts.iter().enumerate() {
             tests.push(json!({
@@ -41,6 +51,9 @@ pub(crate) fn render(grades: &Grades) -> Result<Value, Error> {
             "visibility": "hidden",
         }));
     }
-    (results["score"], results["tests"]) = (score.into(), tests.into());
+    results["tests"] = tests.into();
+    if let Some(score) = student.score {
+        results["score"] = json!(score);
+    }
     Ok(results)
 }

@@ -27,10 +27,19 @@ fn suite(grades: &Grades, student: &Student) -> String {
     for (property, value) in [
         ("score", score),
         ("max_score", student.max_score.to_string()),
-        ("input_seed", grades.basis.input_seed.to_string()),
+        ("input_seed", student.input_seed.unwrap_or(grades.basis.input_seed).to_string()),
         ("compiler", markup(&grades.basis.compiler)),
     ] {
         xml += &format!("      <property name=\"{property}\" value=\"{value}\"/>\n");
+    }
+    for mark in &student.marks {
+        let property = |change| {
+            format!(
+                "      <property name=\"adjustment\" value=\"{}\"/>\n",
+                markup(&format!("{}: {change}", mark.lesson))
+            )
+        };
+        xml.extend(mark.adjustments.iter().map(property));
     }
     xml += "    </properties>\n";
     // GitLab takes `classname` for the suite, and drops a test whose name it has seen there.

@@ -1,6 +1,8 @@
 //! Writes a class's grades in each format. Whatever a student wrote stays text in all of them.
 
 pub(crate) mod canvas;
+mod cell;
+pub(crate) mod copying;
 pub(crate) mod feedback;
 pub(crate) mod gradescope;
 pub(crate) mod junit;
@@ -13,6 +15,7 @@ pub(crate) mod text;
 
 use super::grades::Student;
 use super::{Error, Grades};
+use crate::lesson::Points;
 use crate::report::one_line;
 
 /// A gradebook's text, and what the teacher should know before importing it.
@@ -29,14 +32,41 @@ fn only_student(grades: &Grades) -> Result<&Student, Error> {
 }
 
 /// `7 / 10`, or `ungraded`.
-fn out_of(score: Option<u64>, max_score: u64) -> String {
+fn out_of(score: Option<Points>, max_score: Points) -> String {
     score.map_or_else(|| "ungraded".into(), |score| format!("{score} / {max_score}"))
 }
 
 /// What it takes to get the same grades again.
 fn basis(grades: &Grades) -> String {
-    let basis = &grades.basis;
-    format!("Graded by warplings {} with {}, at input seed {}.", basis.warplings, basis.compiler, basis.input_seed)
+    graded_by(grades, grades.basis.input_seed)
+        + if grades.basis.per_student { " Each student had their own inputs." } else { "" }
+}
+
+/// The same for one student, who must not learn the seed of the others.
+fn own_basis(grades: &Grades, student: &Student) -> String {
+    graded_by(grades, student.input_seed.unwrap_or(grades.basis.input_seed))
+}
+
+fn graded_by(Grades { basis, .. }: &Grades, input_seed: u64) -> String {
+    format!("Graded by warplings {} with {}, at input seed {input_seed}.", basis.warplings, basis.compiler)
+}
+
+/// What is about no one student: the errors that stop half of a class, and what is nobody's work.
+fn notices(grades: &Grades) -> Vec<String> {
+    let (students, mut notices) = (grades.students.len(), Vec::new());
+    for (at, lesson) in grades.basis.lessons.iter().enumerate() {
+        let marks = grades.students.iter().map(|student| &student.marks[at]).filter(|mark| mark.never_ran());
+        let causes =
+            marks.filter_map(|mark| mark.findings.first().map(|it| it.finding.message.clone()).or(mark.reason.clone()));
+        let commonest = statistics::ranked(causes).into_iter().next();
+        notices.extend(commonest.filter(|(_, count)| *count > 1 && 2 * count >= students).map(|(cause, count)| {
+            format!(
+                "{}: {count} of {students} students have one error, so check the assignment itself: {cause}",
+                lesson.name
+            )
+        }));
+    }
+    [notices, grades.notices.clone()].concat()
 }
 
 /// As [`one_line`], for each line.

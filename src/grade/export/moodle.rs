@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use super::cell::Cell;
 use super::feedback::{self, Reader};
 use super::sheet::{self, Row};
 use super::{Gradebook, markup_lines};
 use crate::grade::grades::Student;
+use crate::grade::names::words;
 use crate::grade::{Error, Grades};
 
 /// The fewest columns: identifier, status, grade, maximum, whether it can be changed, and when it last was.
@@ -14,9 +16,29 @@ const COLUMNS: usize = 6;
 /// How far past the maximum the feedback comments are at the nearest. The columns between are never empty.
 const TO_COMMENTS: usize = 4;
 
+/// What the column after the maximum, "Grade can be changed", says of a locked grade in some of Moodle's languages.
+const LOCKED: [&str; 16] = [
+    "no",
+    "nein",
+    "non",
+    "não",
+    "nee",
+    "nej",
+    "nei",
+    "nie",
+    "ne",
+    "ei",
+    "hayır",
+    "нет",
+    "ні",
+    "否",
+    "いいえ",
+    "아니오",
+];
+
 /// The worksheet at `path` with each student's total, scaled to its maximum, and their feedback where it has room.
 /// Whoever has no score keeps the grade that they had.
-pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
+pub(crate) fn fill(grades: &Grades, path: &Path, replace: bool) -> Result<Gradebook, Error> {
     let wanted = "a Moodle grading worksheet, whose rows start like `Participant 123`; download the assignment's";
     let mut given = sheet::read(path, heading, wanted)?;
     let heading = given.remove(0);
@@ -37,11 +59,9 @@ pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
             .collect(),
         None => by_name(student),
     };
-    let seats = sheet::seat(&grades.students, given.len(), fits, &mut warnings);
-    if seats.iter().all(Option::is_none) {
-        let why = "has none of these students; take it from the same assignment as the submissions";
-        return Err(Error::refused(path, why));
-    }
+    let advice = "take it from the same assignment as the submissions";
+    let seats = sheet::seat(&grades.students, given.len(), fits, advice, &mut warnings);
+    let seats = seats.map_err(|why| Error::refused(path, why))?;
 
     let mut rows = vec![heading];
     for (row, seat) in given.iter().zip(seats) {
@@ -49,10 +69,17 @@ pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
         let cell =
             |(at, cell): (usize, &String)| if Some(at) == comments { cell.clone() } else { sheet::as_text(cell) };
         let mut row: Row = row.iter().enumerate().map(cell).collect();
-        if let Some((student, score)) = seat.and_then(|student| Some((student, student.score?))) {
+        let is_locked = LOCKED.contains(&row[maximum + 1].to_lowercase().as_str());
+        let locked = seat.filter(|_| is_locked).map(|student| student.who.label());
+        warnings
+            .extend(locked.map(|who| format!("{who} has a grade that is locked in Moodle, so it is left as it is")));
+        let fill = |student: &Student| {
+            Cell { student, marks: &student.marks, possible, old: &row[maximum - 1] }.fill(replace, &mut warnings)
+        };
+        if let Some((student, grade)) = seat.zip(seat.filter(|_| !is_locked).and_then(fill)) {
             let point = if row[maximum].contains(',') { "," } else { "." };
-            row[maximum - 1] = sheet::scaled(score, student.max_score, possible).replace('.', point);
-            if let Some(at) = comments.filter(|&at| row[at].is_empty()) {
+            row[maximum - 1] = grade.replace('.', point);
+            if let Some(at) = comments.filter(|&at| row[at].is_empty() || is_ours(&row[at], student)) {
                 let marks: Vec<_> = student.marks.iter().map(|mark| feedback::mark(mark, Reader::Student)).collect();
                 row[at] = format!("<pre>{}</pre>", markup_lines(&marks.join("\n")));
             }
@@ -60,6 +87,12 @@ pub(crate) fn fill(grades: &Grades, path: &Path) -> Result<Gradebook, Error> {
         rows.push(row);
     }
     Ok(Gradebook { text: sheet::write(&rows), warnings })
+}
+
+/// Whether a comment is feedback from an earlier run, with nothing added around it.
+fn is_ours(comment: &str, student: &Student) -> bool {
+    let inside = comment.strip_prefix("<pre>").and_then(|rest| rest.strip_suffix("</pre>"));
+    inside.zip(student.marks.first()).is_some_and(|(text, mark)| text.starts_with(&format!("{}: ", mark.lesson)))
 }
 
 /// The row above the first student's.
@@ -78,7 +111,10 @@ fn participant(row: &Row) -> Option<u64> {
 
 /// A team's folder has the team's number, which may be some participant's too. So a word of the name must agree.
 fn may_be(student: &Student, row: &Row) -> bool {
-    let (theirs, ours) = (sheet::words(&row[..2].join(" ")), sheet::words(&student.who.name));
+    // Under anonymous marking both names are the word for a participant, less the signs that a file's name cannot have.
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphabetic(), "");
+    let theirs = words(&format!("{} {} {}", row[0], row[1], letters(&row[0])));
+    let ours = words(&format!("{} {}", student.who.name, letters(&student.who.name)));
     ours.iter().any(|word| word.parse::<u64>().is_err() && theirs.contains(word))
 }
 

@@ -18,8 +18,15 @@ pub(crate) fn render(grades: &Grades) -> String {
     students.sort_by_key(|student| student.score.is_some());
     let students: String = students.into_iter().map(student).collect();
     let ungraded = list("Ungraded: for you to mark", items(grades, |mark| why_ungraded(mark).into_iter().collect()));
-    let notices: String = grades.notices.iter().map(|notice| format!("<li>{}</li>\n", markup(notice))).collect();
+    let notices: String =
+        super::notices(grades).iter().map(|notice| format!("<li>{}</li>\n", markup(notice))).collect();
     let flags = list("For you to look at", items(grades, |mark| mark.flags.iter().collect()) + &notices);
+    let body =
+        format!("<p class=\"quiet\">{count}. {basis}</p>\n{ungraded}{lessons}{flags}<h2>Students</h2>\n{students}");
+    document(&format!("Grades: {title}"), STYLE, &body)
+}
+
+pub(super) fn document(title: &str, style: &str, body: &str) -> String {
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -27,15 +34,13 @@ pub(crate) fn render(grades: &Grades) -> String {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Grades: {title}</title>
+<title>{title}</title>
 <style>
-{STYLE}</style>
+{style}</style>
 </head>
 <body>
-<h1>Grades: {title}</h1>
-<p class="quiet">{count}. {basis}</p>
-{ungraded}{lessons}{flags}<h2>Students</h2>
-{students}</body>
+<h1>{title}</h1>
+{body}</body>
 </html>
 "#
     )
@@ -105,7 +110,12 @@ fn student(student: &Student) -> String {
     let reasons = student.marks.iter().filter_map(why_ungraded);
     let faults = reasons.chain(student.marks.iter().flat_map(|mark| &mark.faults)).map(String::as_str);
     let flagged = student.marks.iter().any(|mark| !mark.flags.is_empty());
-    let tags: Vec<_> = faults.chain(flagged.then_some("flagged")).chain(student.late.then_some("late")).collect();
+    let adjusted = student.marks.iter().any(|mark| !mark.adjustments.is_empty());
+    let tags: Vec<_> = faults
+        .chain(adjusted.then_some("adjusted"))
+        .chain(flagged.then_some("flagged"))
+        .chain(student.late.then_some("late"))
+        .collect();
     format!(
         "<details><summary><span>{}</span><b class=\"{class}\">{}</b><span class=\"quiet\">{}</span></summary>\n\
          <pre>{}</pre></details>\n",

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::feedback::{self, Reader};
-use super::{basis, only_student};
+use super::{only_student, own_basis};
 use crate::grade::grades::{Mark, Part};
 use crate::grade::{Error, Grades};
 
@@ -14,13 +14,18 @@ const TESTS_BYTES: usize = 250_000;
 /// Work that is ungraded, or of which nothing could be launched, is not `gradable`, and so costs no attempt.
 pub(crate) fn render(grades: &Grades) -> Result<Value, Error> {
     let student = only_student(grades)?;
-    let findings = student.marks.iter().map(|mark| feedback::headline(mark) + &feedback::findings(mark) + "\n");
+    let findings =
+        student.marks.iter().map(|mark| feedback::headline(mark) + &feedback::findings(mark, Reader::Student) + "\n");
     let output = cut(findings.collect(), OUTPUT_BYTES);
-    let Some(score) = student.score.filter(|_| !student.marks.iter().all(Mark::never_ran)) else {
+    let Some(score) =
+        student.score.filter(|_| student.marks.iter().any(|mark| !mark.never_ran() || !mark.adjustments.is_empty()))
+    else {
         let stopped = student.marks.iter().filter(|mark| mark.never_ran());
         let why = |mark| cut(feedback::headline(mark), OUTPUT_BYTES / student.marks.len());
         let errors: Vec<_> = stopped.map(why).collect();
-        return Ok(json!({"gradable": false, "format_errors": errors, "message": basis(grades), "output": output}));
+        return Ok(
+            json!({"gradable": false, "format_errors": errors, "message": own_basis(grades, student), "output": output}),
+        );
     };
     let parts: Vec<_> = student.marks.iter().flat_map(|mark| mark.parts.iter().map(move |part| (mark, part))).collect();
     let test = |&(mark, part): &(&Mark, &Part)| {
@@ -32,8 +37,10 @@ pub(crate) fn render(grades: &Grades) -> Result<Value, Error> {
         })
     };
     let tests: Vec<_> = parts.iter().map(test).collect();
-    let share = score as f64 / student.max_score.max(1) as f64;
-    Ok(json!({"gradable": true, "score": share, "message": basis(grades), "output": output, "tests": tests}))
+    let share = score.share_of(student.max_score);
+    Ok(
+        json!({"gradable": true, "score": share, "message": own_basis(grades, student), "output": output, "tests": tests}),
+    )
 }
 
 fn cut(mut text: String, bytes: usize) -> String {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::grade::Error;
 use crate::grade::grades::Student;
+use crate::grade::names::words;
 use crate::report::table::counted;
 
 const SHEET_BYTES: u64 = 64 << 20;
@@ -68,33 +69,25 @@ pub(super) fn number(cell: &str) -> Option<f64> {
     digits.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A score as a share of the points that the gradebook gives, to two decimals.
-pub(super) fn scaled(score: u64, max_score: u64, possible: f64) -> String {
-    ((score as f64 / max_score.max(1) as f64 * possible * 100.0).round() / 100.0).to_string()
-}
-
-/// A name's words, in lower case and in order, so that `Okafor, Ada` is `ada_okafor`.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let mut words: Vec<_> = words.map(str::to_lowercase).collect();
-    words.sort();
-    words
-}
-
 /// For each row, its student: the one student that it `fits`, if no other row fits them too. The others get a warning.
+/// If that leaves nobody, it fails with words that go on from the file's name: why, or else `advice`.
 pub(super) fn seat<'a>(
     students: &'a [Student],
     rows: usize,
     fits: impl Fn(&Student) -> Vec<usize>,
+    advice: &str,
     warnings: &mut Vec<String>,
-) -> Vec<Option<&'a Student>> {
+) -> Result<Vec<Option<&'a Student>>, String> {
+    let mut why_nobody = format!("has none of these students; {advice}");
     let mut claims = vec![Vec::new(); rows];
     for student in students {
         match fits(student)[..] {
             [row] => claims[row].push(student),
+            [] => warnings.push(format!("{} fits no row, so enter that grade yourself", student.who.label())),
             ref rows => {
-                let how_many = if rows.is_empty() { "no row" } else { "more than one row" };
-                warnings.push(format!("{} fits {how_many}, so enter that grade yourself", student.who.label()));
+                let (who, count) = (student.who.label(), rows.len());
+                warnings.push(format!("{who} fits {count} rows, so enter that grade yourself"));
+                why_nobody = format!("has {count} rows that match {who}; name the student by their login or ID");
             }
         }
     }
@@ -106,7 +99,8 @@ pub(super) fn seat<'a>(
     if absent > 0 {
         warnings.push(format!("no submission was found for {}, left as before", counted(absent as u64, "row")));
     }
-    claims.into_iter().map(|claim| claim.first().copied().filter(|_| claim.len() == 1)).collect()
+    let seats: Vec<_> = claims.into_iter().map(|claim| claim.first().copied().filter(|_| claim.len() == 1)).collect();
+    if seats.iter().all(Option::is_none) { Err(why_nobody) } else { Ok(seats) }
 }
 
 /// The rows in which one of the `columns` is the student's name, login or address.

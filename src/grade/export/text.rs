@@ -2,9 +2,10 @@
 
 use colored::{ColoredString, Colorize};
 
-use super::{basis, feedback, for_teacher, one_line, out_of};
+use super::{basis, feedback, for_teacher, notices, one_line, out_of};
 use crate::grade::Grades;
 use crate::grade::grades::{Mark, Student};
+use crate::lesson::Points;
 use crate::report::table::{counted, table};
 
 /// The most of a name and of a reason that a row shows.
@@ -22,9 +23,19 @@ pub(crate) fn render(grades: &Grades) -> String {
 /// What needs the teacher, and what it takes to get the same grades again.
 pub(crate) fn remarks(grades: &Grades) -> String {
     let mut text = String::new();
+    for student in grades.students.iter().filter(|_| grades.students.len() > 1) {
+        for mark in &student.marks {
+            let line =
+                |change| format!("  {}\n", one_line(&format!("{}, {}: {change}", student.who.label(), mark.lesson)));
+            text.extend(mark.adjustments.iter().map(line));
+        }
+    }
+    if !text.is_empty() {
+        text = format!("\n{}\n{text}", "Changed by your overrides:".bold());
+    }
     let items = for_teacher(grades).into_iter();
     let items = items.map(|(student, lesson, message)| format!("{}, {lesson}: {message}", student.who.label()));
-    let items: String = items.chain(grades.notices.clone()).map(|item| format!("  {}\n", one_line(&item))).collect();
+    let items: String = items.chain(notices(grades)).map(|item| format!("  {}\n", one_line(&item))).collect();
     if !items.is_empty() {
         text += &format!("\n{}\n{items}", "For you to look at:".yellow().bold());
     }
@@ -52,7 +63,7 @@ fn class(grades: &Grades) -> String {
     format!("{table}\n{students}{shard}: {full} with full marks, {ungraded} ungraded.\n")
 }
 
-fn score(score: Option<u64>, max_score: u64) -> ColoredString {
+fn score(score: Option<Points>, max_score: Points) -> ColoredString {
     let text = out_of(score, max_score);
     match score {
         None => text.yellow().bold(),

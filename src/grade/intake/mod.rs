@@ -2,6 +2,7 @@
 
 mod owner;
 mod pick;
+mod tarball;
 mod tree;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ pub(super) use pick::Answer;
 
 use super::grades::Identity;
 use super::{Error, Shard};
+use crate::lesson::Lesson;
 use crate::toolchain::digest;
 use owner::Owner;
 use tree::{Content, Entry, Reader};
@@ -44,8 +46,9 @@ pub(super) struct Work {
 }
 
 impl Class {
-    /// Reads the work on `lessons`, which are among those of `course`. With `student`, all of it is that one student's.
-    pub fn read(path: &Path, lessons: &[String], course: &[String], student: Option<&str>) -> Result<Self, Error> {
+    /// Reads the work on the `graded` lessons, which are among those of `course`. With `student`, all of it is that one student's.
+    pub fn read(path: &Path, graded: &[Lesson], course: &[String], student: Option<&str>) -> Result<Self, Error> {
+        let lessons: &Vec<_> = &graded.iter().map(|lesson| lesson.name().to_owned()).collect();
         let wanted = Wanted { lessons, course };
         let (mut reader, entries) = list(path, wanted)?;
         let whole = path.canonicalize().unwrap_or_else(|_| path.into());
@@ -78,7 +81,7 @@ impl Class {
 
         let (mut students, mut bytes) = (Vec::new(), 0);
         for ((_, who), (late, entries)) in owned {
-            let work = Work { who, late, answers: pick::answers(&mut reader, entries, wanted) };
+            let work = Work { who, late, answers: pick::answers(&mut reader, entries, graded, wanted)? };
             bytes += work.sources().map(<[u8]>::len).sum::<usize>();
             if bytes > CLASS_BYTES {
                 let why = format!("holds more than the limit of {} MiB of sources; split it", CLASS_BYTES >> 20);
@@ -102,7 +105,10 @@ impl Class {
 
 impl Work {
     fn sources(&self) -> impl Iterator<Item = &[u8]> {
-        self.answers.iter().map(|(answer, _)| if let Answer::Source { bytes, .. } = answer { &bytes[..] } else { &[] })
+        self.answers.iter().flat_map(|(answer, _)| match answer {
+            Answer::Source { submission, .. } => submission.parts().collect(),
+            _ => vec![&[][..]],
+        })
     }
 }
 
@@ -111,9 +117,15 @@ fn list(path: &Path, wanted: Wanted<'_>) -> Result<(Reader, Vec<Entry>), Error> 
         return Ok((Reader::default(), tree::list_folder(path).map_err(Error::unreadable(path))?));
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut file = Entry { path: vec![name], shown: path.display().to_string(), content: Content::OnDisk(path.into()) };
-    if [".tar", ".gz", ".tgz", ".7z", ".rar"].iter().any(|ending| file.is(ending)) {
-        return Err(Error::refused(path, "is an archive, but no zip; unpack it, and give the folder"));
+    let mut file = Entry { path: vec![name], shown: path.display().to_string(), content: Content::Named(path.into()) };
+    if file.is_tar() {
+        let bytes = Reader::default().read(&file, tree::STUDENT_ZIP.bytes);
+        let entries = bytes.and_then(|bytes| tarball::list(&bytes));
+        let refused = |why| Error::refused(path, format!("{why}; unpack it, and give the folder"));
+        return Ok((Reader::default(), unwrapped(entries.map_err(refused)?, wanted)));
+    }
+    if [".gz", ".7z", ".rar"].iter().any(|ending| file.is(ending)) {
+        return Err(Error::refused(path, "is an archive, but no zip or tar; unpack it, and give the folder"));
     }
     if !file.is(".zip") {
         // A file that the teacher names is the answer, whatever it is called.
@@ -123,13 +135,17 @@ fn list(path: &Path, wanted: Wanted<'_>) -> Result<(Reader, Vec<Entry>), Error> 
         return Ok((Reader::default(), vec![file]));
     }
     let zip = Box::new(BufReader::new(File::open(path).map_err(Error::unreadable(path))?));
-    let (reader, mut entries) = tree::list_zip(zip, &tree::CLASS_ZIP)
+    let (reader, entries) = tree::list_zip(zip, &tree::CLASS_ZIP)
         .map_err(|why| Error::refused(path, format!("{why}; download it again, or unpack it and give the folder")))?;
+    Ok((reader, unwrapped(entries, wanted)))
+}
+
+fn unwrapped(mut entries: Vec<Entry>, wanted: Wanted<'_>) -> Vec<Entry> {
     if is_wrapped(&entries, wanted) {
         entries.retain(|entry| entry.path.len() != 1 || !matches!(entry.content, Content::Folder));
         entries.iter_mut().for_each(|entry| entry.path = entry.path.iter().skip(1).cloned().collect());
     }
-    Ok((reader, entries))
+    entries
 }
 
 /// Whether a zip was made of the class's folder, and not of what is in it.
@@ -147,7 +163,7 @@ fn is_one_students(entries: &[Entry], wanted: Wanted<'_>) -> bool {
     let sources = || entries.iter().filter_map(|entry| Some((entry.path.len(), pick::source_stem(entry)?)));
     sources().any(|(_, stem)| wanted.lessons.contains(&stem))
         && sources().all(|(depth, stem)| depth == 1 && wanted.course.contains(&stem))
-        && !entries.iter().any(|entry| entry.is(".zip"))
+        && !entries.iter().any(Entry::is_archive)
 }
 
 /// Whose an entry of a class is, by the name at the top of its path.
@@ -159,7 +175,8 @@ fn owner_of(entry: &Entry, wanted: Wanted<'_>) -> Option<Owner> {
     if entry.path.len() > 1 || !entry.is("") {
         return Some(Owner::named(top, ""));
     }
-    let (stem, ending) = top.rsplit_once('.').filter(|_| entry.is(".cu") || entry.is(".zip"))?;
+    let (stem, ending) = top.rsplit_once('.').filter(|_| entry.is(".cu") || entry.is_archive())?;
+    let (stem, ending) = stem.strip_suffix(".tar").map_or((stem, ending), |stem| (stem, "tar.gz"));
     // `ada_max.cu` and `ada_reduce.cu` are one student's.
     let split = |lesson: &String| {
         let (name, rest) = stem.split_at_checked(stem.len().checked_sub(lesson.len())?)?;

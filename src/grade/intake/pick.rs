@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
-use super::Wanted;
 use super::tree::{self, Content, Entry, Reader, STUDENT_ZIP};
+use super::{Wanted, tarball};
+use crate::lesson::{self, Lesson, Submission, normalised};
 
 pub(super) const SOURCE_BYTES: u64 = 1 << 20;
 
@@ -21,7 +22,7 @@ const BACKUPS: &str = "backups";
 pub(crate) enum Answer {
     Source {
         file: String,
-        bytes: Vec<u8>,
+        submission: Submission,
     },
     /// There is nothing to grade, for this reason.
     Missing(String),
@@ -30,32 +31,43 @@ pub(crate) enum Answer {
 }
 
 /// An answer for each lesson, and what the teacher should know of it.
-pub(super) fn answers(reader: &mut Reader, entries: Vec<Entry>, wanted: Wanted<'_>) -> Vec<(Answer, Vec<String>)> {
+pub(super) fn answers(
+    reader: &mut Reader,
+    entries: Vec<Entry>,
+    lessons: &[Lesson],
+    wanted: Wanted<'_>,
+) -> Result<Vec<(Answer, Vec<String>)>, lesson::Error> {
     let mut files = Files { class: reader, zips: Vec::new(), all: Vec::new() };
     entries.into_iter().for_each(|entry| files.add(entry));
-    wanted.lessons.iter().map(|lesson| files.answer(lesson, wanted)).collect()
+    lessons.iter().map(|lesson| files.answer(lesson, wanted)).collect()
 }
 
 /// One student's files, each with the place in `zips` of the zip of theirs that it is in.
 struct Files<'a> {
     class: &'a mut Reader,
     zips: Vec<Reader>,
-    all: Vec<(Option<usize>, Entry)>,
+    all: Vec<File>,
 }
+
+type File = (Option<usize>, Entry);
 
 impl Files<'_> {
     fn add(&mut self, entry: Entry) {
-        if !entry.is(".zip") {
+        if !entry.is_archive() {
             return self.all.push((None, entry));
         }
         let bytes = match self.zips.len() {
             MOST_ZIPS => Err(format!("is past the limit of {MOST_ZIPS} zips from one student")),
             _ => self.class.read(&entry, STUDENT_ZIP.bytes),
         };
-        match bytes.and_then(|bytes| tree::list_zip(Box::new(Cursor::new(bytes)), &STUDENT_ZIP)) {
+        let list = |bytes: Vec<u8>| match entry.is_tar() {
+            true => tarball::list(&bytes).map(|inside| (Reader::default(), inside)),
+            false => tree::list_zip(Box::new(Cursor::new(bytes)), &STUDENT_ZIP),
+        };
+        match bytes.and_then(list) {
             Ok((reader, inside)) => {
                 for mut inner in inside {
-                    if inner.is(".zip") {
+                    if inner.is_archive() {
                         inner.content = Content::Refused("is a zip within a zip, which is not opened".into());
                     }
                     inner.path.splice(..0, entry.path.clone());
@@ -68,42 +80,82 @@ impl Files<'_> {
         }
     }
 
-    fn answer(&mut self, lesson: &str, wanted: Wanted<'_>) -> (Answer, Vec<String>) {
+    fn answer(&mut self, graded: &Lesson, wanted: Wanted<'_>) -> Result<(Answer, Vec<String>), lesson::Error> {
+        let lesson = graded.name();
+        let fit = |entry: &Entry| fit(entry, lesson, wanted).filter(|_| !graded.provides(&entry.path.join("/")));
         let entries = || self.all.iter().map(|(_, entry)| entry);
         let refusal = |entry: &Entry| match &entry.content {
             Content::Refused(why) => Some(format!("{} {why}", entry.shown)),
             _ => None,
         };
         let mut flags: Vec<_> = entries().filter_map(refusal).take(MOST_LISTED).collect();
-        let Some(best) = entries().filter_map(|entry| fit(entry, lesson, wanted)).min() else {
+        let Some(best) = entries().filter_map(fit).min() else {
             if !flags.is_empty() {
-                return (Answer::Unclear(flags.join("; ")), Vec::new());
+                return Ok((Answer::Unclear(flags.join("; ")), Vec::new()));
             }
             let others = list(entries().filter(|entry| entry.is("")));
             let others = if others.is_empty() { others } else { format!(", only {others}") };
-            return (Answer::Missing(format!("no file {lesson}.cu was handed in{others}")), flags);
+            return Ok((Answer::Missing(format!("no file {lesson}.cu was handed in{others}")), flags));
         };
-        let fitting = |how| self.all.iter().filter(move |(_, entry)| fit(entry, lesson, wanted) == Some(how));
+        let fitting = |how| self.all.iter().filter(move |(_, entry)| fit(entry) == Some(how));
         if best == Fit::Named && fitting(Fit::Mentions).next().is_some() {
             flags.push(format!("not graded: {}", list(fitting(Fit::Mentions).map(|(_, entry)| entry))));
         }
-        let candidates: Vec<_> = fitting(best).collect();
-        let read = |(zip, entry): &&(Option<usize>, Entry)| {
-            zip.map_or(&mut *self.class, |zip| &mut self.zips[zip]).read(entry, SOURCE_BYTES)
+        let mut candidates: Vec<_> = fitting(best).cloned().collect();
+        let mut contents = Vec::new();
+        for file in candidates.iter().take(MOST_LISTED) {
+            contents.push(match self.read(file) {
+                Ok(main) => Ok(self.gather(graded, &file.1, main)?),
+                Err(why) => Err(why),
+            });
+        }
+        // A file that another one leads to is a part of that one's answer.
+        let is_part = |(_, entry): &File, of: &[Result<Submission, String>]| {
+            let mut parts = of.iter().flatten().flat_map(|submission| submission.others.keys());
+            parts.any(|path| path.rsplit('/').next().is_some_and(|name| is_named(entry, name)))
         };
-        let mut contents: Vec<_> = candidates.iter().take(MOST_LISTED).map(read).collect();
+        while let Some(at) =
+            candidates.iter().take(contents.len()).position(|it| candidates.len() > 1 && is_part(it, &contents))
+        {
+            let _ = (candidates.remove(at), contents.remove(at));
+        }
+        let all_read = contents.len() == candidates.len();
         contents.dedup();
         let file = candidates[0].1.shown.clone();
-        let answer = match contents.pop().filter(|_| contents.is_empty() && candidates.len() <= MOST_LISTED) {
-            Some(Ok(bytes)) => Answer::Source { file, bytes },
+        let answer = match contents.pop().filter(|_| contents.is_empty() && all_read) {
+            Some(Ok(submission)) => Answer::Source { file, submission },
             Some(Err(why)) => Answer::Unclear(format!("{file} {why}")),
             None => {
                 let names = list(candidates.iter().map(|(_, entry)| entry));
                 Answer::Unclear(format!("{} files could be the answer: {names}; keep one", candidates.len()))
             }
         };
-        (answer, flags)
+        Ok((answer, flags))
     }
+
+    fn read(&mut self, (zip, entry): &File) -> Result<Vec<u8>, String> {
+        zip.map_or(&mut *self.class, |zip| &mut self.zips[zip]).read(entry, SOURCE_BYTES)
+    }
+
+    /// A main source with the files that it leads to. It goes by its lesson's name, whatever the student called it.
+    fn gather(&mut self, lesson: &Lesson, entry: &Entry, main: Vec<u8>) -> Result<Submission, lesson::Error> {
+        let folder = entry.path[..entry.path.len() - 1].join("/");
+        let mut read = |path: &str| {
+            let whole = normalised(&format!("{folder}/{path}"))?;
+            let (folder, name) = whole.rsplit_once('/').unwrap_or(("", &whole));
+            let fits = |(_, it): &&File| is_named(it, name) && it.path[..it.path.len() - 1].join("/") == folder;
+            let file = self.all.iter().filter(fits).min_by_key(|(_, it)| it.path.join("/").len()).cloned();
+            self.read(&file.or_else(|| Some((None, entry.neighbour(path)?)))?).ok()
+        };
+        lesson.gather(&format!("{}.cu", lesson.name()), main, &mut read)
+    }
+}
+
+/// Whether a file has this name, with or without the mark of a copy.
+fn is_named(entry: &Entry, name: &str) -> bool {
+    let Some(own) = entry.path.last().filter(|_| entry.is("")) else { return false };
+    own == name
+        || own.rsplit_once('.').is_some_and(|(stem, ending)| format!("{}.{ending}", without_copy_mark(stem)) == name)
 }
 
 fn list<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {

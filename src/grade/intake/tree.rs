@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use zip::ZipArchive;
 
@@ -36,7 +37,10 @@ pub(super) struct Entry {
 pub(super) enum Content {
     Folder,
     OnDisk(PathBuf),
+    /// The one file that the teacher named, whose headers are on the disk around it.
+    Named(PathBuf),
     InZip(usize),
+    Unpacked(Rc<[u8]>),
     /// It will not be read, and this goes on from its name to say why.
     Refused(String),
 }
@@ -44,8 +48,39 @@ pub(super) enum Content {
 impl Entry {
     /// Whether it is a file that can be read, with this ending in any letter case.
     pub fn is(&self, ending: &str) -> bool {
-        matches!(self.content, Content::OnDisk(_) | Content::InZip(_))
+        matches!(self.content, Content::OnDisk(_) | Content::Named(_) | Content::InZip(_) | Content::Unpacked(_))
             && self.path.last().is_some_and(|name| name.to_lowercase().ends_with(ending))
+    }
+
+    /// A plain file at a path from this one's folder, if this is the one that the teacher named.
+    pub fn neighbour(&self, path: &str) -> Option<Self> {
+        let Content::Named(own) = &self.content else { return None };
+        let file =
+            Some(own.with_file_name(path)).filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file()))?;
+        Some(Self { content: Content::OnDisk(file), ..self.clone() })
+    }
+
+    pub fn is_tar(&self) -> bool {
+        [".tar", ".tar.gz", ".tgz"].iter().any(|ending| self.is(ending))
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.is(".zip") || self.is_tar()
+    }
+
+    /// An entry of an archive, unless it is litter. One whose name leaves its folder is not read.
+    pub fn archived(name: &str, content: Content) -> Option<Self> {
+        let shown = name.replace('\\', "/");
+        let names: Vec<_> = shown.split('/').filter(|name| !["", "."].contains(name)).map(String::from).collect();
+        let outside = if shown.starts_with('/') { Some(0) } else { names.iter().position(|name| name == "..") };
+        let content = match outside {
+            Some(_) => Content::Refused("leaves its folder, so it was not read".into()),
+            None if shown.ends_with('/') => Content::Folder,
+            None => content,
+        };
+        let path = names[..outside.unwrap_or(names.len())].to_vec();
+        let kept = !path.iter().any(|name| is_litter(name)) && (outside.is_some() || !path.is_empty());
+        kept.then_some(Self { path, shown, content })
     }
 }
 
@@ -59,7 +94,8 @@ impl Reader {
         let mut bytes = Vec::new();
         let mut take = |file: &mut dyn Read| file.take(limit + 1).read_to_end(&mut bytes);
         let count = match (&entry.content, &mut self.0) {
-            (Content::OnDisk(path), _) => File::open(path).and_then(|mut file| take(&mut file)),
+            (Content::OnDisk(path) | Content::Named(path), _) => File::open(path).and_then(|mut file| take(&mut file)),
+            (Content::Unpacked(bytes), _) => take(&mut &bytes[..]),
             (Content::InZip(index), Some(zip)) => {
                 zip.by_index(*index).map_err(io::Error::other).and_then(|mut file| take(&mut file))
             }
@@ -72,7 +108,7 @@ impl Reader {
     }
 }
 
-fn too_large(limit: u64) -> String {
+pub(super) fn too_large(limit: u64) -> String {
     format!("is larger than the limit of {} MiB", limit >> 20)
 }
 
@@ -108,7 +144,7 @@ pub(super) fn list_folder(root: &Path) -> io::Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn too_many(limit: u64) -> String {
+pub(super) fn too_many(limit: u64) -> String {
     format!("holds more than the limit of {limit} entries")
 }
 
@@ -128,7 +164,7 @@ fn children(folder: &Path, above: &[String]) -> io::Result<Vec<Entry>> {
     Ok(entries)
 }
 
-const LINK: &str = "is a link or a device, and only plain files are read";
+pub(super) const LINK: &str = "is a link or a device, and only plain files are read";
 
 /// A zip's entries, or words that go on from its name to say why not.
 pub(super) fn list_zip(mut stream: Box<dyn Stream>, limits: &ZipLimits) -> Result<(Reader, Vec<Entry>), String> {
@@ -147,19 +183,9 @@ pub(super) fn list_zip(mut stream: Box<dyn Stream>, limits: &ZipLimits) -> Resul
     for index in 0..zip.len() {
         let file = zip.by_index_raw(index).map_err(|error| damaged(&error))?;
         // Many programs write UTF-8 and do not say so.
-        let shown = str::from_utf8(file.name_raw()).unwrap_or(file.name()).replace('\\', "/");
-        let names: Vec<_> = shown.split('/').filter(|name| !["", "."].contains(name)).map(String::from).collect();
-        let outside = if shown.starts_with('/') { Some(0) } else { names.iter().position(|name| name == "..") };
-        let content = match outside {
-            Some(_) => Content::Refused("leaves its folder, so it was not read".into()),
-            None if file.is_symlink() => Content::Refused(LINK.into()),
-            None if shown.ends_with('/') => Content::Folder,
-            None => Content::InZip(index),
-        };
-        let path = names[..outside.unwrap_or(names.len())].to_vec();
-        if !path.iter().any(|name| is_litter(name)) && (outside.is_some() || !path.is_empty()) {
-            entries.push(Entry { path, shown, content });
-        }
+        let name = str::from_utf8(file.name_raw()).unwrap_or(file.name());
+        let content = if file.is_symlink() { Content::Refused(LINK.into()) } else { Content::InZip(index) };
+        entries.extend(Entry::archived(name, content));
     }
     entries.sort_by(|a, b| a.shown.cmp(&b.shown));
     Ok((Reader(Some(zip)), entries))

@@ -1,45 +1,102 @@
 //! Makes PTX with nvcc. This is the only part of a lesson that needs a compiler.
 
-use super::{KernelFile, stamp};
-use crate::lesson::{Error, Lesson};
-use crate::toolchain::{Cache, Choice, CompileError, Options, Source, Toolchain};
+use std::path::Path;
+
+use super::{KernelFile, lookalike, stamp};
+use crate::lesson::submission::{MOST_LEVELS_UP, folder_of};
+use crate::lesson::{Error, Lesson, Submission};
+use crate::toolchain::{Cache, Choice, CompileError, Nearby, Options, Source, Toolchain};
+
+/// The largest of the files that a submission includes.
+const INCLUDED_BYTES: usize = 1 << 20;
 
 impl KernelFile {
     /// Compiles a source. One that nvcc rejects is still a kernel, whose verdict will be `faulted`.
     pub fn compile(toolchain: &Toolchain, source: &Source, options: &Options) -> Result<Self, CompileError> {
-        match toolchain.compile(source, options) {
-            Ok(ptx) => Ok(Self::from_ptx(source.name(), source.text(), ptx)),
-            Err(CompileError::Rejected(findings)) => Ok(Self {
-                file: source.name().into(),
-                text: source.text(),
-                ptx: String::new(),
-                program: Err(findings),
-                checked: None,
-            }),
+        let sources = Submission { name: source.name().into(), main: source.text().into(), ..Submission::default() };
+        Self::compiled(sources, toolchain.compile(source, options))
+    }
+
+    fn compiled(sources: Submission, ptx: Result<String, CompileError>) -> Result<Self, CompileError> {
+        match ptx {
+            Ok(ptx) => Ok(Self::of(sources, ptx)),
+            Err(CompileError::Rejected(findings)) => {
+                let findings = findings.into_iter().map(|finding| lookalike::explain(finding, &sources)).collect();
+                Ok(Self { program: Err(findings), ..Self::of(sources, String::new()) })
+            }
             Err(other) => Err(other),
         }
     }
 }
 
-impl Lesson {
-    /// Compiles each stale source, stores its PTX beside it, and gives the paths written.
-    pub fn refresh_ptx(&self, toolchain: &Toolchain) -> Result<Vec<String>, Error> {
-        let refresh = |stem| {
-            let (file, text, path) = (self.path(stem, "cu"), self.read_source(stem)?, self.path(stem, "ptx"));
-            let stamp = stamp(&file, &text);
-            let ptx = toolchain.compile(&Source::new(&file, &*text), &Options::default());
-            let ptx = ptx.and_then(|ptx| toolchain.for_oldest_card(ptx));
-            let ptx = ptx.map_err(|source| Error::Compile { file, text, source })?;
-            self.files.write(&path, &(stamp + &ptx)).map(|()| path)
+impl Submission {
+    /// One of its files, for the compiler, to which the others lie around it.
+    fn source(&self, path: &str) -> Source {
+        let source = match self.others.get(path) {
+            Some(bytes) => Source::new(&format!("{}{path}", self.folder()), bytes.clone()),
+            None => Source::new(&self.name, self.main.clone()),
         };
-        self.stale_stems()?.into_iter().map(refresh).collect()
+        let (files, shown, own_folder) = (self.others.clone(), self.folder().into(), folder_of(path).into());
+        source.among(Nearby { files, shown, own_folder, levels_up: MOST_LEVELS_UP })
     }
 }
 
-/// Compiles a course's source whose stored PTX is out of date.
-pub(super) fn with_any_compiler(file: String, text: String) -> Result<KernelFile, Error> {
-    let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
-    let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: file.clone(), source })?;
-    let kernel = KernelFile::compile(&toolchain, &Source::new(&file, &*text), &Options::default());
-    kernel.map_err(|source| Error::Compile { file, text, source })
+impl Lesson {
+    /// A learner's source, which was read from `file`, and the files on the disk that it leads to.
+    pub(crate) fn gather_around(&self, file: &Path, source: Source) -> Result<Submission, Error> {
+        let mut read = |path: &str| {
+            let path = Some(file.with_file_name(path)).filter(|path| path.is_file())?;
+            Some(Source::read(&path).ok()?.into_bytes()).filter(|bytes| bytes.len() <= INCLUDED_BYTES)
+        };
+        let name = source.name().to_owned();
+        self.gather(&name, source.into_bytes(), &mut read)
+    }
+
+    /// Compiles a learner's files as `grade` does, where no other file can be included.
+    pub(crate) fn compile_answer(
+        &self,
+        toolchain: &Toolchain,
+        sources: Submission,
+    ) -> Result<KernelFile, CompileError> {
+        self.compile(toolchain, sources, &Options { confined: true, ..Options::default() })
+    }
+
+    /// Compiles an answer to this lesson. One that nvcc rejects is still a kernel, whose verdict will be `faulted`.
+    pub(crate) fn compile(
+        &self,
+        toolchain: &Toolchain,
+        sources: Submission,
+        options: &Options,
+    ) -> Result<KernelFile, CompileError> {
+        let source = sources.source("");
+        let ptx = toolchain.compile(&source, options);
+        KernelFile::compiled(Submission { name: source.name().into(), ..sources }, ptx)
+    }
+
+    /// Compiles each stale source, stores its PTX beside it, and gives the paths written.
+    pub fn refresh_ptx(&self, toolchain: &Toolchain) -> Result<Vec<String>, Error> {
+        let refresh = |stem| {
+            let (sources, path) = (self.sources(stem)?, self.path(stem, "ptx"));
+            let ptx = toolchain.compile(&sources.source(""), &Options::default());
+            let ptx = ptx.and_then(|ptx| toolchain.for_oldest_card(ptx)).map_err(failure(&sources))?;
+            self.files.write(&path, &(stamp(&sources) + &ptx)).map(|()| path)
+        };
+        self.stale_stems()?.into_iter().map(refresh).collect()
+    }
+
+    /// Compiles a course's source that has no stored PTX for its present text.
+    pub(super) fn with_any_compiler(&self, sources: Submission) -> Result<KernelFile, Error> {
+        let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
+        let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: sources.name.clone(), source })?;
+        self.compile_own(&toolchain, sources)
+    }
+
+    /// Compiles files of the course's own.
+    pub(crate) fn compile_own(&self, toolchain: &Toolchain, sources: Submission) -> Result<KernelFile, Error> {
+        self.compile(toolchain, sources.clone(), &Options::default()).map_err(failure(&sources))
+    }
+}
+
+fn failure(sources: &Submission) -> impl Fn(CompileError) -> Error {
+    |source| Error::Compile { file: sources.name.clone(), text: String::from_utf8_lossy(&sources.main).into(), source }
 }

@@ -2,12 +2,15 @@
 
 #[cfg(unix)]
 mod compile;
+mod constants;
+#[cfg(unix)]
+mod lookalike;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::manifest::Reference;
-use super::{Digest, Error, Lesson, REFERENCE, Stage};
+use super::{Digest, Error, Lesson, REFERENCE, Stage, Submission};
 use crate::finding::{Finding, Kind};
 use crate::ptx::{self, Annex};
 use crate::sim::Program;
@@ -15,7 +18,7 @@ use crate::sim::Program;
 /// A file of kernels: a stage's, or a learner's. It may be one that did not compile.
 #[derive(Clone, Debug)]
 pub struct KernelFile {
-    file: String,
+    sources: Submission,
     text: String,
     ptx: String,
     program: Result<Arc<Program>, Vec<Finding>>,
@@ -25,12 +28,17 @@ pub struct KernelFile {
 impl KernelFile {
     /// Takes PTX that was compiled from `text` under the name `file`.
     pub fn from_ptx(file: &str, text: String, ptx: String) -> Self {
+        Self::of(Submission { name: file.into(), main: text.into_bytes(), ..Submission::default() }, ptx)
+    }
+
+    fn of(sources: Submission, ptx: String) -> Self {
+        let (file, text) = (&sources.name, String::from_utf8_lossy(&sources.main).into_owned());
         let program = ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
             let finding = Finding::error(Kind::Unsupported, format!("cannot read the PTX of {file}: {error}"));
             vec![finding.help("compile with the nvcc that `warplings setup --pinned` installs")]
         });
         let checked = Annex::of(&ptx).checked.and_then(|ptx| Some(Arc::new(Program::new(ptx::parse(&ptx).ok()?))));
-        Self { file: file.into(), text, ptx, program, checked }
+        Self { sources, text, ptx, program, checked }
     }
 
     /// A source that gave no PTX, for the reasons in `findings`.
@@ -40,12 +48,17 @@ impl KernelFile {
 
     /// What findings call the source.
     pub fn file(&self) -> &str {
-        &self.file
+        &self.sources.name
     }
 
     /// The source's text.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The text of any of its files, by the name that findings give it.
+    pub(crate) fn text_of(&self, file: &str) -> Option<String> {
+        self.sources.text_of(file)
     }
 
     /// The PTX, which is empty if the source did not compile.
@@ -92,14 +105,26 @@ impl Lesson {
     }
 
     pub(super) fn load_kernel(&self, stem: &str) -> Result<KernelFile, Error> {
-        let (file, text) = (self.path(stem, "cu"), self.read_source(stem)?);
-        match self.stored_ptx(stem, &text)? {
-            Some(ptx) => Ok(KernelFile::from_ptx(&file, text, ptx)),
+        let sources = self.sources(stem)?;
+        match self.stored_ptx(stem, &sources)? {
+            Some(ptx) => Ok(KernelFile::of(sources, ptx)),
             #[cfg(unix)]
-            None => compile::with_any_compiler(file, text),
+            None => self.with_any_compiler(sources),
             #[cfg(not(unix))]
-            None => Err(Error::Invalid { file, message: "its PTX is out of date; run `warplings refresh`".into() }),
+            None => {
+                let message = "its PTX is out of date; run `warplings refresh`".into();
+                Err(Error::Invalid { file: sources.name, message })
+            }
         }
+    }
+
+    /// One of the course's own sources, with the files that it includes.
+    fn sources(&self, stem: &str) -> Result<Submission, Error> {
+        self.gather(&self.path(stem, "cu"), self.read_source(stem)?.into_bytes(), &mut |_| None)
+    }
+
+    pub(crate) fn stage_sources(&self, stage: &Stage) -> Result<Submission, Error> {
+        self.sources(stage.stem())
     }
 
     /// The sources whose PTX is missing or was made from another text.
@@ -111,15 +136,15 @@ impl Lesson {
         let reference = matches!(self.manifest.reference, Reference::Plan(_) if !self.handout).then_some(REFERENCE);
         let mut stale = Vec::new();
         for stem in self.stages().map(Stage::stem).chain(reference).collect::<BTreeSet<_>>() {
-            if self.stored_ptx(stem, &self.read_source(stem)?)?.is_none() {
+            if self.stored_ptx(stem, &self.sources(stem)?)?.is_none() {
                 stale.push(stem);
             }
         }
         Ok(stale)
     }
 
-    fn stored_ptx(&self, stem: &str, text: &str) -> Result<Option<String>, Error> {
-        let stamp = stamp(&self.path(stem, "cu"), text);
+    fn stored_ptx(&self, stem: &str, sources: &Submission) -> Result<Option<String>, Error> {
+        let stamp = stamp(sources);
         Ok(self.files.read(&self.path(stem, "ptx"))?.filter(|ptx| ptx.starts_with(&stamp)))
     }
 
@@ -137,6 +162,6 @@ impl Lesson {
 }
 
 /// The first line of stored PTX. It names the file too, since the PTX of a copy would point at the original.
-fn stamp(file: &str, text: &str) -> String {
-    format!("// warplings 1: {file} {}\n", Digest::default().bytes(text.as_bytes()))
+fn stamp(sources: &Submission) -> String {
+    format!("// warplings 1: {} {}\n", sources.name, sources.parts().fold(Digest::default(), Digest::bytes))
 }

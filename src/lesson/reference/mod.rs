@@ -1,6 +1,7 @@
 //! The right answers: from a function in this folder, or from a serial kernel run on the simulator.
 
 use std::alloc::Layout;
+use std::borrow::Cow;
 
 use super::manifest::Reference;
 use super::{Array, Arrays, Error, Lesson, Plan, Problem, Scalar};
@@ -138,6 +139,8 @@ impl Lesson {
             format!("{}{}: {}{}", finding.kind, place.unwrap_or_default(), finding.message, note.unwrap_or_default())
         };
         let kernel = self.load_kernel(super::REFERENCE)?;
+        // A reference may take as an argument what the student's kernel has in constant memory.
+        let kernel = self.with_constants(&kernel, problem).unwrap_or(Cow::Borrowed(&kernel));
         let program = kernel.program().map_err(|findings| findings.first().map(complain).unwrap_or_default())?;
         let unrolled = self.unroll(plan, problem)?;
         let workload = unrolled.workload.bind(program.kernels()).map_err(|finding| complain(&finding))?;

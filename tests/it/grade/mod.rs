@@ -6,6 +6,7 @@ mod gradebooks;
 mod layouts;
 mod running;
 mod submissions;
+mod term;
 
 use std::fs;
 use std::io::{Cursor, Write};

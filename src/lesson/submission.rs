@@ -1,0 +1,106 @@
+//! The files that make up one answer to a lesson: its main source, and whatever that leads to.
+//!
+//! `check`, `watch` and `grade` all gather them here and compile nothing else, so they agree about the same files.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Lesson};
+
+/// The most files beside the main one, and the most folders that a path may climb.
+const MOST_FILES: usize = 64;
+pub(crate) const MOST_LEVELS_UP: usize = 4;
+
+/// Reads one of a student's files, by its path from the main source's folder.
+pub(crate) type Reader<'a> = &'a mut dyn FnMut(&str) -> Option<Vec<u8>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Submission {
+    /// What findings call the main source.
+    pub name: String,
+    pub main: Vec<u8>,
+    /// The student's other files and the course's, by their paths from the main source's folder.
+    pub others: BTreeMap<String, Vec<u8>>,
+}
+
+impl Submission {
+    /// The main source's folder as findings spell it, with its final `/`.
+    pub fn folder(&self) -> &str {
+        folder_of(&self.name)
+    }
+
+    /// The text of a file that a finding names.
+    pub fn text_of(&self, file: &str) -> Option<String> {
+        let other = || self.others.get(&normalised(file.strip_prefix(self.folder())?)?);
+        let bytes = if file == self.name { Some(&self.main) } else { other() };
+        bytes.map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    /// Everything that its verdict depends on.
+    pub fn parts(&self) -> impl Iterator<Item = &[u8]> {
+        [&self.main[..]].into_iter().chain(self.others.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes]))
+    }
+}
+
+impl Lesson {
+    /// The files that the course gives every student, by their names.
+    pub(crate) fn provided(&self) -> Result<BTreeMap<&str, Vec<u8>>, Error> {
+        let paths = self.manifest.provided.iter();
+        paths.map(|path| Ok((file_name(path), self.files.require(path)?.into_bytes()))).collect()
+    }
+
+    /// Whether a file has the name of one of those. The course's own copy is the one that counts.
+    pub(crate) fn provides(&self, path: &str) -> bool {
+        self.manifest.provided.iter().any(|provided| file_name(provided) == file_name(path))
+    }
+
+    /// Follows a source's `#include` lines. A file that is not there is left for the compiler to report.
+    pub(crate) fn gather(&self, name: &str, main: Vec<u8>, read: Reader<'_>) -> Result<Submission, Error> {
+        let (provided, mut others) = (self.provided()?, BTreeMap::new());
+        let mut wanted = self.included("", &main);
+        while let Some(path) = wanted.pop().filter(|_| others.len() < MOST_FILES) {
+            if others.contains_key(&path) {
+                continue;
+            }
+            if let Some(bytes) = provided.get(file_name(&path)).cloned().or_else(|| read(&path)) {
+                wanted.extend(self.included(folder_of(&path), &bytes));
+                others.insert(path, bytes);
+            }
+        }
+        Ok(Submission { name: name.into(), main, others })
+    }
+
+    /// The paths that the `#include` lines of a file in `folder` may mean. Only the course's files go in `<>`.
+    fn included(&self, folder: &str, bytes: &[u8]) -> Vec<String> {
+        let text = String::from_utf8_lossy(bytes);
+        let name = |line: &str| {
+            let rest = line.trim_start_matches('\u{feff}').trim_start().strip_prefix('#')?.trim_start();
+            let (sign, rest) = rest.strip_prefix("include")?.trim_start().split_at_checked(1)?;
+            let name = rest.split(['"', '>']).next()?;
+            (!name.starts_with('/') && (sign == "\"" || self.provides(name))).then(|| name.to_owned())
+        };
+        let names = text.split(['\n', '\r']).filter_map(name);
+        names.flat_map(|name| [normalised(&format!("{folder}{name}")), normalised(&name)]).flatten().collect()
+    }
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    &path[folder_of(path).len()..]
+}
+
+pub(crate) fn folder_of(path: &str) -> &str {
+    &path[..path.rfind('/').map_or(0, |at| at + 1)]
+}
+
+/// A relative path with `..` only at its start, unless it climbs too far or names no file.
+pub(crate) fn normalised(path: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for name in path.split('/').filter(|name| !["", "."].contains(name)) {
+        if name != ".." || names.pop_if(|last| *last != "..").is_none() {
+            names.push(name);
+        }
+    }
+    let climbs = names.iter().filter(|name| **name == "..").count();
+    (climbs <= MOST_LEVELS_UP && climbs < names.len()).then(|| names.join("/"))
+}
