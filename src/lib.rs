@@ -65,6 +65,10 @@ pub mod device;
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod toolchain;
 
+#[cfg(unix)]
+#[cfg_attr(docsrs, doc(hidden))]
+pub mod program;
+
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod lesson;
 
@@ -74,10 +78,6 @@ pub mod runner;
 #[cfg(unix)]
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod mutation;
-
-#[cfg(unix)]
-#[cfg_attr(docsrs, doc(hidden))]
-pub mod program;
 
 // This one is public only for the book's preprocessor.
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use std::path::Path;
 use toml::{Table, Value, toml};
 
 use super::{Error, Texts, unwritable, write};
-use crate::lesson::{Course, FIXED, INDEX, Lesson, STARTER, manifest_path, write_atomically};
+use crate::lesson::{Course, FIXED, Form, INDEX, Lesson, STARTER, manifest_path, write_atomically};
 
 const README: &str = include_str!("template/handout.md");
 
@@ -73,8 +73,9 @@ impl Handout {
         let whole = course.toml(&file)?.unwrap_or_default();
         let mut texts = vec![(file, self.manifest(lesson, whole)?.to_string())];
         let reference = lesson.reference_path().filter(|_| self.with_reference);
-        let sources = [lesson.source_path(lesson.stage(STARTER)?)].into_iter().chain(reference);
-        for path in sources.flat_map(with_ptx) {
+        for path in
+            lesson.stage_paths(lesson.stage(STARTER)?)?.into_iter().chain(reference.into_iter().flat_map(with_ptx))
+        {
             texts.push((path.clone(), course.required_file(&path)?));
         }
         texts.push((lesson.snapshot_path(), lesson.snapshot_in_the_open()?));
@@ -88,11 +89,13 @@ impl Handout {
         }
         remove_hidden_cases(lesson, &mut manifest);
         let plan = |name| lesson.stage(name).map(|stage| lesson.plan(stage).without_comments());
-        manifest.insert("plan".into(), plan(FIXED)?.into());
-        let starters_plan = plan(STARTER)?;
+        if lesson.form() != Form::Program {
+            manifest.insert("plan".into(), plan(FIXED)?.into());
+        }
+        let (starters_plan, has_own_plan) = (plan(STARTER)?, lesson.form() == Form::Kernels);
         if let Some(Value::Array(stages)) = manifest.get_mut("stage") {
             stages.retain(|stage| stage.get("name").and_then(Value::as_str) == Some(STARTER));
-            if let Some(starter) = stages.first_mut().and_then(Value::as_table_mut) {
+            if let Some(starter) = stages.first_mut().and_then(Value::as_table_mut).filter(|_| has_own_plan) {
                 starter.insert("plan".into(), starters_plan.into());
             }
             let budgets = lesson.stage(FIXED)?.budgets;

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Error, Texts, write};
-use crate::lesson::{Course, INDEX, Lesson, lesson_names, manifest_path};
+use crate::lesson::{Course, Form, INDEX, Lesson, lesson_names, manifest_path};
 
 /// The name that the example has in a new course.
 pub(crate) const EXAMPLE: &str = "climb";
@@ -19,6 +20,9 @@ const KERNELS: [(&str, &str); 4] = [
     ("fixed.cu", include_str!("template/fixed.cu")),
     ("reference.cu", include_str!("template/reference.cu")),
 ];
+
+/// The manual's example course, which has a lesson of each form with host code.
+static WITH_HOST_CODE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/book/src/manual/gpu101");
 
 /// Makes a course whose one lesson is the example. Its PTX and snapshot are still to be built.
 pub(crate) fn new_course(root: &Path) -> Result<Course, Error> {
@@ -34,12 +38,17 @@ pub(crate) fn new_course(root: &Path) -> Result<Course, Error> {
     Ok(Course::open(root)?)
 }
 
-/// Adds a lesson to the end of a course: a copy of `model`, or else of the example.
-pub(crate) fn add_lesson(root: &Path, name: &str, model: Option<(&Course, &Lesson)>) -> Result<Course, Error> {
+/// Adds a lesson to the end of a course: a copy of `model`, or else of the example of a form.
+pub(crate) fn add_lesson(
+    root: &Path,
+    name: &str,
+    model: Option<(&Course, &Lesson)>,
+    form: Form,
+) -> Result<Course, Error> {
     let course = Course::open(root)?;
     lesson_names(&[course.names(), &[name.into()]].concat()).map_err(Error::Name)?;
     has_room(root, name)?;
-    let mut texts = model.map_or_else(|| Ok(example(name)), |(course, lesson)| copy(course, lesson, name))?;
+    let mut texts = model.map_or_else(|| Ok(example_of(form, name)), |(course, lesson)| copy(course, lesson, name))?;
     let index = listed(&course.required_file(INDEX)?, name);
     texts.push((INDEX.into(), index.map_err(|why| course.invalid(INDEX, why))?));
     write(root, &texts)?;
@@ -60,11 +69,37 @@ fn example(name: &str) -> Texts {
     kernels.chain([(manifest_path(name), MANIFEST.into())]).collect()
 }
 
+fn example_of(form: Form, name: &str) -> Texts {
+    let model = match form {
+        Form::Kernels => return example(name),
+        Form::Function => "prefix",
+        Form::Program => "product",
+    };
+    let folders = ["lessons", "kernels"].into_iter().filter_map(|top| WITH_HOST_CODE.get_dir(format!("{top}/{model}")));
+    let file = |file: &include_dir::File<'_>| {
+        (
+            moved(&file.path().to_string_lossy(), model, name),
+            moved(&String::from_utf8_lossy(file.contents()), model, name),
+        )
+    };
+    folders.flat_map(Dir::files).map(file).collect()
+}
+
+/// A text in which the paths into one lesson's folders lead into another's.
+fn moved(text: &str, from: &str, to: &str) -> String {
+    ["lessons", "kernels"]
+        .iter()
+        .fold(text.into(), |text, top| text.replace(&format!("{top}/{from}/"), &format!("{top}/{to}/")))
+}
+
 fn copy(course: &Course, lesson: &Lesson, name: &str) -> Result<Texts, Error> {
     let mut texts = vec![(manifest_path(name), course.required_file(&manifest_path(lesson.name()))?)];
-    for path in lesson.stages().map(|stage| lesson.source_path(stage)).chain(lesson.reference_path()) {
-        let file = path.rsplit('/').next().unwrap_or(&path);
-        texts.push((format!("kernels/{name}/{file}"), course.required_file(&path)?));
+    let mut paths = Vec::from_iter(lesson.reference_path());
+    for stage in lesson.stages() {
+        paths.extend(lesson.stage_paths(stage)?.into_iter().filter(|path| !path.ends_with(".ptx")));
+    }
+    for path in paths {
+        texts.push((moved(&path, lesson.name(), name), course.required_file(&path)?));
     }
     Ok(texts)
 }

@@ -23,6 +23,9 @@ enum Platform {
         /// Where to write it
         #[arg(long, short, value_name = "FILE", default_value = "autograder.zip")]
         output: PathBuf,
+        /// Run students' host code even if Gradescope's machines cannot confine it
+        #[arg(long)]
+        unconfined: bool,
     },
     /// Write a GitHub Actions workflow for the repository that students start from
     Github {
@@ -51,7 +54,7 @@ struct Assignment {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
-    let (Platform::Gradescope { what, output } | Platform::Github { what, output, .. }) = &args.platform;
+    let (Platform::Gradescope { what, output, .. } | Platform::Github { what, output, .. }) = &args.platform;
     let course = global.course()?;
     let lessons = lessons(&course, &what.lessons)?;
     // Better to hear now than from a student that the course cannot give the answers for secret inputs.
@@ -59,8 +62,8 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
         Runner::new(lesson, Options { input_seed: what.input_seed.unwrap_or(PUBLIC_SEED + 1), ..Options::default() })?;
     }
     let next = match &args.platform {
-        Platform::Gradescope { .. } => {
-            gradescope::write(&course, &lessons, what.input_seed, output)?;
+        Platform::Gradescope { unconfined, .. } => {
+            gradescope::write(&course, &lessons, what.input_seed, *unconfined, output)?;
             let points: Points = lessons.iter().map(crate::grade::max_score).sum();
             format!("Upload it under Configure Autograder, in a programming assignment of {points} points.")
         }

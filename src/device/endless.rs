@@ -8,9 +8,8 @@ use super::{Conditions, Step, Workload};
 use crate::finding::Finding;
 use crate::sim::kernel::{MemoryOp, Scope};
 use crate::sim::lanes::Row;
-use crate::sim::memory::Extent;
 use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Value};
-use crate::sim::{Gpu, Observer, Program, Unsupported};
+use crate::sim::{Extent, Gpu, Observer, Program, Unsupported};
 
 /// Only for a workload of one launch, since a smaller budget would also stop the launches before the endless one.
 pub(crate) fn is_endless(

@@ -59,6 +59,13 @@ pub(super) fn passed(case: &CaseResult) -> bool {
 
 impl Criterion {
     pub fn loss<'a>(&self, lesson: &Lesson, result: &'a StageResult) -> Option<Loss<'a>> {
+        // Small cases are not tried for it, but an output that the host computes in one case it computes in all.
+        for case in &result.cases {
+            let is_needed = |output: &str| !matches!(&self.subject, Subject::Output(own) if own != output);
+            if let Some((_, finding)) = case.work_on_host().find(|(output, _)| is_needed(output)) {
+                return Some(Loss::whole(finding.message.clone(), case));
+            }
+        }
         match &self.subject {
             Subject::Case(at) => {
                 let case = Some(&result.cases[*at]).filter(|case| !passed(case))?;

@@ -87,7 +87,7 @@ impl Expr {
         Parser { tokens, terms: 0 }.conditional().map(Self)
     }
 
-    fn from_text(text: &str) -> Result<Self, String> {
+    pub(super) fn from_text(text: &str) -> Result<Self, String> {
         let mut tokens = Tokens::new(text);
         let expr = Self::parse(&mut tokens)?;
         if tokens.peek().is_empty() { Ok(expr) } else { Err(tokens.unexpected("an operator")) }

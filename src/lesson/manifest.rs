@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::form::{BufferFile, Invocation};
 use super::generator::Generator;
 use super::{Expr, Number, Plan, Points, Type, Verdict};
 use crate::finding::Kind;
@@ -27,7 +28,13 @@ pub struct Manifest {
     #[serde(default)]
     pub explanation: String,
     /// The plan of every stage that has none of its own.
+    #[serde(default)]
     pub plan: Plan,
+    /// How the student's own `main` is started, if they write one.
+    pub(crate) program: Option<Invocation>,
+    /// The files that the student writes beside the main source, if that has host code.
+    #[serde(default)]
+    pub(crate) files: Vec<String>,
     /// Whether runs that differ only within the tolerance are `nondeterministic`.
     #[serde(default)]
     pub equal_bits: bool,
@@ -133,6 +140,7 @@ pub struct Buffer {
     pub(crate) points: Points,
     #[serde(default)]
     pub(crate) memory: Memory,
+    pub(crate) file: Option<BufferFile>,
 }
 
 /// Where a buffer lies when the student's code gets it.
@@ -143,6 +151,11 @@ pub(crate) enum Memory {
     Device,
     /// In the kernel's `__constant__` array of the same name.
     Constant,
+    /// From `malloc`.
+    Host,
+    /// From `cudaMallocHost`.
+    Pinned,
+    Managed,
 }
 
 /// How far an output may be from the reference. The default asks for equality.

@@ -6,6 +6,7 @@ mod digest;
 mod error;
 mod expr;
 mod files;
+mod form;
 mod format;
 mod generator;
 mod kernel;
@@ -33,7 +34,9 @@ pub(crate) use digest::Digest;
 pub use error::Error;
 pub use expr::{Expr, Params};
 pub(crate) use files::quoted;
+pub(crate) use form::{BufferFile, Form};
 pub(crate) use format::Format;
+pub(crate) use kernel::Caller;
 pub use kernel::KernelFile;
 /// Its released name.
 pub use kernel::KernelFile as Kernel;
@@ -148,7 +151,8 @@ impl Lesson {
 impl Manifest {
     /// Reads and checks the text of a `lesson.toml`, or says what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let manifest: Self = course::parse(text)?;
+        let mut manifest: Self = course::parse(text)?;
+        manifest.settle_form()?;
         manifest.validate().map(|()| manifest.with_released_fields())
     }
 }

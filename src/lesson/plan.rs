@@ -3,13 +3,13 @@
 use serde::Deserialize;
 
 use super::tokens::Tokens;
-use super::{Expr, Type};
+use super::{Buffer, Expr, Type};
 
 const MAX_NESTING: u32 = 8;
 const MAX_ARGUMENTS: usize = 32;
 
 /// What the host does for a stage: scratch buffers, zeroing, launches, and loops over them.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Plan {
     text: String,
@@ -21,11 +21,21 @@ pub(super) enum Statement {
     Let(String, Expr),
     Scratch(Type, String, Expr),
     Zero(String),
-    Copy { to: String, from: String },
+    Copy {
+        to: String,
+        from: String,
+    },
     Swap(String, String),
-    For { counter: String, from: Expr, to: Expr, body: Vec<Statement> },
+    For {
+        counter: String,
+        from: Expr,
+        to: Expr,
+        body: Vec<Statement>,
+    },
     While(Expr, Vec<Statement>),
     Launch(Launch),
+    /// Of a host function, which has no grid.
+    Call(Launch),
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +57,16 @@ pub(super) enum Argument {
 }
 
 impl Plan {
+    /// A call of `main` that is given every buffer.
+    pub(super) fn of_program(text: String, buffers: &[Buffer]) -> Self {
+        let args = buffers.iter().map(|buffer| Argument::Name(buffer.name.clone(), 0.into())).collect();
+        Self { text, statements: vec![call("main".into(), args)] }
+    }
+
+    pub(super) fn has_call(&self) -> bool {
+        self.statements.iter().any(|statement| matches!(statement, Statement::Call(_)))
+    }
+
     /// The plan as its author wrote it, to show to a learner.
     pub fn text(&self) -> &str {
         self.text.trim()
@@ -107,8 +127,13 @@ fn statement(tokens: &mut Tokens<'_>, depth: u32) -> Result<Statement, String> {
             body: statements(tokens, "}", depth + 1)?,
         },
         "while" => Statement::While(expr_before(tokens, "{")?, statements(tokens, "}", depth + 1)?),
+        _ if depth == 0 && tokens.peek() == "(" => call(word, list(tokens, argument)?),
         _ => return Err(unknown),
     })
+}
+
+fn call(function: String, args: Vec<Argument>) -> Statement {
+    Statement::Call(Launch { kernel: function, grid: Vec::new(), block: Vec::new(), shared_bytes: 0.into(), args })
 }
 
 fn launch(kernel: String, tokens: &mut Tokens<'_>) -> Result<Launch, String> {

@@ -92,7 +92,7 @@ impl Lesson {
     }
 
     /// A case's parameters, with those that are random drawn from the input seed.
-    fn params(&self, case: &Case, input_seed: u64) -> Result<Params, String> {
+    pub(super) fn params(&self, case: &Case, input_seed: u64) -> Result<Params, String> {
         let seed = Digest::default().number(input_seed).bytes(case.name.as_bytes());
         self.manifest.params_of(case, &|name| seed.bytes(name.as_bytes()).below(MAX_DRAW as u64 + 1) as i64)
     }

@@ -2,11 +2,14 @@
 //!
 //! `check`, `watch` and `grade` all gather them here and compile nothing else, so they agree about the same files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Lesson};
+use super::{Error, Form, Lesson};
+use crate::finding::Location;
+
+const SOURCE_ENDINGS: [&str; 4] = ["cu", "cpp", "cc", "c"];
 
 /// The most files beside the main one, and the most folders that a path may climb.
 const MOST_FILES: usize = 64;
@@ -22,6 +25,8 @@ pub(crate) struct Submission {
     pub main: Vec<u8>,
     /// The student's other files and the course's, by their paths from the main source's folder.
     pub others: BTreeMap<String, Vec<u8>>,
+    /// Those of them that are compiled by themselves, and linked with the main source.
+    pub units: Vec<String>,
 }
 
 impl Submission {
@@ -35,6 +40,11 @@ impl Submission {
         let other = || self.others.get(&normalised(file.strip_prefix(self.folder())?)?);
         let bytes = if file == self.name { Some(&self.main) } else { other() };
         bytes.map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    /// Whether a place lies after the main source, where the lesson adds its call of the student's function.
+    pub fn is_past_the_end(&self, place: &Location) -> bool {
+        place.file == self.name && place.line as usize > self.main.split(|&byte| byte == b'\n').count()
     }
 
     /// Everything that its verdict depends on.
@@ -56,19 +66,33 @@ impl Lesson {
     }
 
     /// Follows a source's `#include` lines. A file that is not there is left for the compiler to report.
+    ///
+    /// With host code, it also takes the course's files, the lesson's `files`, and the source that goes with each header.
     pub(crate) fn gather(&self, name: &str, main: Vec<u8>, read: Reader<'_>) -> Result<Submission, Error> {
-        let (provided, mut others) = (self.provided()?, BTreeMap::new());
-        let mut wanted = self.included("", &main);
+        let (provided, links) = (self.provided()?, self.form() != Form::Kernels);
+        let mut included = BTreeSet::from_iter(self.included("", &main));
+        let (mut wanted, mut others) = (Vec::from_iter(included.clone()), BTreeMap::new());
+        wanted.extend(provided.keys().map(|&name| name.into()).chain(self.manifest.files.clone()).filter(|_| links));
         while let Some(path) = wanted.pop().filter(|_| others.len() < MOST_FILES) {
             if others.contains_key(&path) {
                 continue;
             }
-            if let Some(bytes) = provided.get(file_name(&path)).cloned().or_else(|| read(&path)) {
-                wanted.extend(self.included(folder_of(&path), &bytes));
-                others.insert(path, bytes);
+            let Some(bytes) = provided.get(file_name(&path)).cloned().or_else(|| read(&path)) else { continue };
+            if bytes == main {
+                continue;
             }
+            let paths = self.included(folder_of(&path), &bytes);
+            included.extend(paths.clone());
+            wanted.extend(paths);
+            if let Some((stem, _)) =
+                path.rsplit_once('.').filter(|_| links && !is_source(&path) && !self.provides(&path))
+            {
+                wanted.extend(SOURCE_ENDINGS.map(|ending| format!("{stem}.{ending}")));
+            }
+            others.insert(path, bytes);
         }
-        Ok(Submission { name: name.into(), main, others })
+        let units = others.keys().filter(|path| is_source(path) && !included.contains(*path)).cloned().collect();
+        Ok(Submission { name: name.into(), main, others, units })
     }
 
     /// The paths that the `#include` lines of a file in `folder` may mean. Only the course's files go in `<>`.
@@ -83,6 +107,10 @@ impl Lesson {
         let names = text.split(['\n', '\r']).filter_map(name);
         names.flat_map(|name| [normalised(&format!("{folder}{name}")), normalised(&name)]).flatten().collect()
     }
+}
+
+fn is_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending))
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

@@ -17,6 +17,8 @@ pub(crate) struct Unrolled {
     pub workload: Workload,
     /// The name of the output that each of the workload's results holds. After a swap that is not the buffer's own name.
     pub outputs: Vec<String>,
+    /// The type of each of the workload's buffers.
+    pub types: Vec<Type>,
     /// How many statements it took.
     pub(super) executed: u32,
 }
@@ -28,6 +30,7 @@ impl Plan {
             params: params.clone(),
             pointers: BTreeMap::new(),
             workload: Workload::default(),
+            types: Vec::new(),
             executed: 0,
         };
         host.run(&self.statements)?;
@@ -36,7 +39,12 @@ impl Plan {
         if outputs.is_empty() {
             return Err("the plan names no output buffer, so there is nothing to compare".into());
         }
-        Ok(Unrolled { workload: Workload { results, ..host.workload }, outputs, executed: host.executed })
+        Ok(Unrolled {
+            workload: Workload { results, ..host.workload },
+            outputs,
+            types: host.types,
+            executed: host.executed,
+        })
     }
 }
 
@@ -46,6 +54,7 @@ struct Host<'a> {
     /// Which of the workload's buffers each name points at now.
     pointers: BTreeMap<String, usize>,
     workload: Workload,
+    types: Vec<Type>,
     executed: u32,
 }
 
@@ -95,7 +104,7 @@ impl Host<'_> {
                     self.run(body)?;
                 }
             }
-            Statement::Launch(launch) => {
+            Statement::Launch(launch) | Statement::Call(launch) => {
                 let call = self.call(launch).map_err(|error| format!("launching `{}`: {error}", launch.kernel))?;
                 self.workload.steps.push(Step::Launch(call));
             }
@@ -158,6 +167,7 @@ impl Host<'_> {
         let (element_bytes, bytes) = (ty.bytes() as u32, len * ty.bytes() as u64);
         let buffer = self.workload.buffers.len();
         self.workload.buffers.push(device::Buffer { name: name.into(), element_bytes, bytes, read_only });
+        self.types.push(ty);
         self.pointers.insert(name.into(), buffer);
         Ok(buffer)
     }

@@ -84,7 +84,7 @@ impl Manifest {
         let usual = self.buffers.iter().filter_map(|buffer| buffer.input.as_ref());
         let generators = self.cases.iter().flat_map(|case| case.inputs.values()).chain(usual);
         let data = generators.filter_map(|it| if let Generator::File { path, .. } = it { Some(path) } else { None });
-        data.chain(&self.provided).try_for_each(|path| plain_path(path))
+        data.chain(&self.provided).chain(&self.files).try_for_each(|path| plain_path(path))
     }
 
     fn check(&self, case: &Case, executed: &mut u32) -> Result<(), String> {
@@ -123,6 +123,7 @@ impl Manifest {
             }
             within_memory(case, unrolled.workload.buffers.iter().map(|buffer| buffer.bytes).sum())?;
         }
+        self.program.iter().try_for_each(|program| program.arguments(&params).map(drop))?;
         let mut figures = self.limits.iter().flat_map(|limit| limit.min.iter().chain(&limit.max)).chain(&self.flops);
         figures.try_for_each(|figure| figure.eval(&params).map(drop))
     }

@@ -60,7 +60,7 @@ impl Program {
             cuda_version: parts.map(|(part, scale)| part.parse().unwrap_or(0) * scale).sum(),
             most_blocks: None,
             live: Live::default(),
-            _toolkit: toolkit,
+            toolkit,
         }
     }
 }

@@ -7,6 +7,7 @@ use super::cuda::Host;
 /// The version of a wrapper that lists the units of a device link.
 const LINKED: u64 = 2;
 const PTX: u64 = 1;
+const PTX_BYTES: u64 = 256 << 20;
 
 /// The device code of one source file.
 pub(super) struct Unit {
@@ -41,7 +42,8 @@ fn unit(host: &dyn Host, fatbin: u64) -> io::Result<Option<Unit>> {
             "some of its kernels were compiled outside `warplings exec`; delete what was built, and build again";
         return Err(io::Error::other(advice));
     }
-    let mut text = vec![0; number(host, entry + 8, 8)? as usize];
+    let bytes = Some(number(host, entry + 8, 8)?).filter(|&bytes| bytes <= PTX_BYTES);
+    let mut text = vec![0; bytes.ok_or_else(|| io::Error::other("its device code is too large"))? as usize];
     host.read(entry + number(host, entry + 4, 4)?, &mut text)?;
     let ptx = String::from_utf8_lossy(&text).trim_end_matches('\0').into();
     Ok(Some(Unit { ptx, architecture: number(host, entry + 28, 4)? as u32 }))

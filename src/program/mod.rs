@@ -2,6 +2,7 @@
 //! own, and serves their CUDA calls from the simulator.
 
 mod build;
+mod confined;
 mod cuda;
 mod fatbin;
 mod follower;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub(crate) use build::{stand_in_for_nvcc, update_toolkit};
+pub(crate) use confined::{Experiment, can_confine};
 pub(crate) use live::{Live, Running};
 pub use series::{Change, Series, Summary};
 pub(crate) use session::pass_on_refusals;
@@ -84,10 +86,10 @@ pub struct Run {
 }
 
 /// The program's standard streams.
-struct Streams {
-    stdin: Stdio,
-    stdout: Stdio,
-    stderr: Stdio,
+pub(crate) struct Streams {
+    pub stdin: Stdio,
+    pub stdout: Stdio,
+    pub stderr: Stdio,
 }
 
 /// How a program ended.
@@ -106,13 +108,28 @@ pub enum Ending {
     Stopped,
 }
 
+/// How a signal ended a program, in words that go on from its name.
+pub(crate) fn died_of(signal: i32) -> String {
+    match signal {
+        2 => "was interrupted".into(),
+        4 => "crashed with an illegal instruction".into(),
+        6 => "aborted".into(),
+        7 => "crashed with a bus error".into(),
+        8 => "crashed with an arithmetic fault".into(),
+        9 => "was killed, perhaps for lack of memory".into(),
+        11 => "crashed with a segmentation fault".into(),
+        13 => "was cut short, as nothing was reading its output".into(),
+        other => format!("was ended by signal {other}"),
+    }
+}
+
 /// What one run showed.
-struct Outcome {
-    ending: Ending,
+pub(crate) struct Outcome {
+    pub ending: Ending,
     /// Errors first.
-    findings: Vec<Finding>,
-    profile: Option<Profile>,
-    history: Option<History>,
+    pub findings: Vec<Finding>,
+    pub profile: Option<Profile>,
+    pub history: Option<History>,
 }
 
 /// A compiled program, or a command that builds and starts such programs, ready to run any number of times.
@@ -133,7 +150,7 @@ pub struct Program {
     /// If given, the most blocks of each launch that run.
     pub(crate) most_blocks: Option<u32>,
     pub(crate) live: Live,
-    _toolkit: Toolkit,
+    toolkit: Toolkit,
 }
 
 impl Program {

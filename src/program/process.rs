@@ -5,12 +5,16 @@ use std::cell::{Cell, RefCell};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::MmapOptions;
 use rustc_hash::FxHashMap;
 
+use super::confined::Guard;
 use super::cuda::{Call, DEVICE_ADDRESSES, GRANULE, Host, Protection, SharedBytes, WORDS};
 
 const NAME_BYTES: usize = 96;
@@ -32,6 +36,7 @@ enum Order {
 
 pub(super) struct Process {
     pub id: u32,
+    guard: Option<Arc<Guard>>,
     channel: UnixStream,
     memory: Option<File>,
     /// A sparse file that both processes map, in which a byte's offset is its address.
@@ -47,9 +52,10 @@ pub(super) struct Process {
 
 impl Process {
     /// Takes the greeting of a process that has connected. `None` means that it has ended already.
-    pub fn greet(channel: UnixStream) -> io::Result<Option<Self>> {
+    pub fn greet(channel: UnixStream, guard: Option<Arc<Guard>>) -> io::Result<Option<Self>> {
         let mut process = Self {
             id: 0,
+            guard,
             channel,
             memory: None,
             arena: None,
@@ -61,10 +67,16 @@ impl Process {
         };
         let Some(hello) = process.next_call() else { return Ok(None) };
         let [arena, strings, string_bytes, printed, print_bytes, blocks, id] = hello.args();
+        // We open its memory and one of its files with our own rights, so neither may be one that it merely names.
+        let id = process.guard.as_ref().map_or(id, |guard| guard.id.into());
+        let is_arena = |file: &File| {
+            let name = std::fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()));
+            name.is_ok_and(|name| name.to_string_lossy().starts_with("/memfd:"))
+        };
         let open = |name: &str| File::options().read(true).write(true).open(format!("/proc/{id}/{name}"));
-        (process.memory, process.arena) = (Some(open("mem")?), open(&format!("fd/{arena}")).ok());
+        (process.memory, process.arena) = (Some(open("mem")?), open(&format!("fd/{arena}")).ok().filter(is_arena));
         (process.string_buffer, process.print_buffer) =
-            (strings..strings + string_bytes, printed..printed + print_bytes);
+            (strings..strings.saturating_add(string_bytes), printed..printed.saturating_add(print_bytes));
         (process.blocks, process.id) = (blocks, id as u32);
         process.answer(0);
         Ok(Some(process))
@@ -73,7 +85,7 @@ impl Process {
     /// Waits for a call. `None` means that the program has ended.
     pub fn next_call(&self) -> Option<Call> {
         let mut message = [0; NAME_BYTES + 8 * (1 + WORDS + 2 * FRAMES)];
-        (&self.channel).read_exact(&mut message).ok()?;
+        self.on_channel(|mut channel| channel.read_exact(&mut message)).ok()?;
         let (name, rest) = message.split_at(NAME_BYTES);
         let name = String::from_utf8_lossy(name);
         let name = name.trim_end_matches('\0');
@@ -89,6 +101,15 @@ impl Process {
         })
     }
 
+    /// Does what may have to wait for the process.
+    fn on_channel<T>(&self, transfer: impl FnOnce(&UnixStream) -> T) -> T {
+        let note = |waiting| self.guard.iter().for_each(|guard| guard.waiting.store(waiting, Relaxed));
+        note(true);
+        let done = transfer(&self.channel);
+        note(false);
+        done
+    }
+
     /// Lets the present call return.
     pub fn answer(&self, value: u64) {
         self.order(Order::Return, [value, 0, 0, 0]);
@@ -98,7 +119,7 @@ impl Process {
     fn order(&self, order: Order, words: [u64; 4]) {
         let message: Vec<u8> = [order as u64].iter().chain(&words).flat_map(|word| word.to_ne_bytes()).collect();
         // If the program has died, the next wait for a call will say so.
-        let _ = (&self.channel).write_all(&message);
+        let _ = self.on_channel(|mut channel| channel.write_all(&message));
     }
 
     /// Sends an order that runs none of the user's code, and says whether it was carried out.
@@ -136,7 +157,9 @@ impl Host for Process {
     }
 
     fn read(&self, address: u64, into: &mut [u8]) -> io::Result<()> {
-        self.memory.as_ref().ok_or(io::ErrorKind::NotFound)?.read_exact_at(into, address)
+        self.memory.as_ref().ok_or(io::ErrorKind::NotFound)?.read_exact_at(into, address)?;
+        self.guard.iter().flat_map(|guard| &guard.experiment.on_read).for_each(|on_read| on_read(into));
+        Ok(())
     }
 
     fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {

@@ -3,7 +3,9 @@
 use std::io;
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::confined::Guard;
 use super::cuda::{Context, Reply};
 use super::follower::Follower;
 use super::process::Process;
@@ -23,10 +25,16 @@ pub(super) struct Served {
     pub history: Option<History>,
 }
 
-/// Answers a process's calls until it ends, or has to be ended.
-pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result<Option<Served>, Error> {
+/// Answers a process's calls until it ends, or has to be ended. A process that is not trusted has a guard.
+pub(super) fn serve(
+    program: &Program,
+    channel: UnixStream,
+    run: &Run,
+    guard: Option<Arc<Guard>>,
+) -> Result<Option<Served>, Error> {
     let watched_channel = channel.try_clone()?;
-    let Some(process) = Process::greet(channel)?.map(Rc::new) else { return Ok(None) };
+    let skips_launches = guard.as_ref().is_some_and(|guard| guard.experiment.without_kernels);
+    let Some(process) = Process::greet(channel, guard)?.map(Rc::new) else { return Ok(None) };
     let debugger = Rc::new(Debugger::new(process.clone(), process.id, program.names.clone()));
     let mut context = Context::new(process.clone(), debugger.clone(), program.cuda_version, run)?;
     let mut follower = Follower::new(program, run, process.id, &mut context);
@@ -36,6 +44,7 @@ pub(super) fn serve(program: &Program, channel: UnixStream, run: &Run) -> Result
         debugger.notice(&call.stack);
         let reply = match call.name.as_str() {
             "__cudaRegisterFatBinary" => Reply::Return(load(program, &process, &mut context, call.words[0], run)?),
+            name if skips_launches && name.contains("Launch") && name.ends_with("Kernel") => Reply::Return(0),
             _ => context.serve(&call),
         };
         follower.after(&call, &context);

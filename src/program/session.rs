@@ -95,7 +95,7 @@ impl<'a> Supervisor<'a> {
                     let (index, sender) = (results.len(), sender.clone());
                     channels.push(Some(channel.try_clone()));
                     results.push(Ok(None));
-                    let serve = AssertUnwindSafe(move || server::serve(program, channel, run));
+                    let serve = AssertUnwindSafe(move || server::serve(program, channel, run, None));
                     let failed = |_| Err(Error::Process(io::Error::other("the simulator failed")));
                     scope.spawn(move || {
                         sender.send(Event::Served(index, Box::new(catch_unwind(serve).unwrap_or_else(failed))))
@@ -126,7 +126,12 @@ impl<'a> Supervisor<'a> {
     }
 }
 
-fn sum_up(status: ExitStatus, mut stopped: bool, findings: Vec<Finding>, all: impl Iterator<Item = Served>) -> Outcome {
+pub(super) fn sum_up(
+    status: ExitStatus,
+    mut stopped: bool,
+    findings: Vec<Finding>,
+    all: impl Iterator<Item = Served>,
+) -> Outcome {
     let mut outcome = Outcome { ending: Ending::Stopped, findings, profile: None, history: None };
     let mut crash = None;
     for served in all {

@@ -5,7 +5,7 @@ use colored::Colorize;
 use super::table::counted;
 use super::{diagnostic, printable};
 use crate::finding::{Finding, Kind};
-use crate::program::{Change, Ending, Summary};
+use crate::program::{Change, Ending, Summary, died_of};
 
 /// More findings than this would scroll the first ones, which usually cause the rest, out of sight.
 const MOST_FINDINGS: usize = 12;
@@ -28,20 +28,6 @@ pub fn render(summary: &Summary, source: &dyn Fn(&str) -> Option<String>) -> Str
     }
     parts.push(summary.change.as_ref().map(change).unwrap_or_default() + &conclusion(summary));
     format!("\n{}", parts.join("\n"))
-}
-
-fn died_of(signal: i32) -> String {
-    match signal {
-        2 => "was interrupted".into(),
-        4 => "crashed with an illegal instruction".into(),
-        6 => "aborted".into(),
-        7 => "crashed with a bus error".into(),
-        8 => "crashed with an arithmetic fault".into(),
-        9 => "was killed, perhaps for lack of memory".into(),
-        11 => "crashed with a segmentation fault".into(),
-        13 => "was cut short, as nothing was reading its output".into(),
-        other => format!("was ended by signal {other}"),
-    }
 }
 
 fn change(Change { line, versions }: &Change) -> String {

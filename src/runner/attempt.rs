@@ -67,7 +67,7 @@ impl Attempt {
 
 /// The inputs and the schedules of a kernel's second round.
 pub(crate) fn second_round(kernel: &KernelFile) -> Options {
-    let seed = PUBLIC_SEED + 1 + code_digest(kernel.ptx()).below(SEEDS);
+    let seed = PUBLIC_SEED + 1 + code_digest(kernel.code()).below(SEEDS);
     Options { seed, input_seed: seed, ..Options::default() }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::tally::Tally;
 use super::{Backend, Bound, CaseResult, Options, StageResult, Times, Timing};
 use crate::device::cuda::{self, Ending, Gpu, Mode, Task};
+use crate::finding::{Finding, Kind};
 use crate::lesson::{self, KernelFile, Lesson, Problem, Stage, Venue, Verdict};
 
 /// How often a case runs unless the options say, and how often one that is sized for timing does.
@@ -116,6 +117,10 @@ impl<'a> GpuRunner<'a> {
     ) -> Result<(CaseResult, Vec<f32>), GpuError> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let mut tally = Tally::new(self.lesson, problem, &unrolled);
+        if self.lesson.form() != lesson::Form::Kernels {
+            let finding = Finding::error(Kind::Unsupported, "a lesson with host code runs only on the simulator");
+            return Ok((tally.never_ran(vec![finding]), Vec::new()));
+        }
         let filled = self.lesson.with_constants(kernel, problem).ok();
         let job = match Bound::new(self.lesson, kernel, problem, &unrolled) {
             Ok(bound) => bound.job,

@@ -7,6 +7,10 @@ mod attempt;
 mod budget;
 #[cfg(unix)]
 mod gpu;
+#[cfg(unix)]
+mod hosted;
+#[cfg(unix)]
+mod origin;
 mod promise;
 mod result;
 mod runs;
@@ -26,7 +30,7 @@ pub use timing::{Times, Timing};
 use crate::analysis::{History, Profile, Recording, Trace};
 use crate::device::{Call, Job, Simulation, Step};
 use crate::finding::Finding;
-use crate::lesson::{Arrays, Case, Error, FIXED, Kernel, Lesson, PUBLIC_SEED, Problem, Stage, Unrolled, Venue};
+use crate::lesson::{Arrays, Case, Error, FIXED, Form, Kernel, Lesson, PUBLIC_SEED, Problem, Stage, Unrolled, Venue};
 use crate::sim::Program;
 
 /// What a learner's kernel is called in results.
@@ -165,7 +169,8 @@ impl<'a> Runner<'a> {
 
     /// How a learner's kernel is first launched in a case, in words.
     pub(crate) fn first_launch(&self, case: &str) -> Option<String> {
-        let problem = self.problems.iter().find(|problem| problem.case.name == case)?;
+        let problem =
+            self.problems.iter().find(|problem| problem.case.name == case && self.lesson.form() == Form::Kernels)?;
         let unrolled = self.lesson.unroll(self.lesson.plan(self.lesson.stage(FIXED).ok()?), problem).ok()?;
         unrolled.workload.steps.iter().find_map(|step| match step {
             Step::Launch(Call { kernel, grid, block, .. }) => {
@@ -185,14 +190,23 @@ struct Bound<'a> {
     program: Arc<Program>,
     job: Job,
     unrolled: &'a Unrolled,
+    kernel: &'a Kernel,
 }
 
 impl<'a> Bound<'a> {
     /// Fails with the findings that say why the kernel cannot run at all.
-    fn new(lesson: &Lesson, kernel: &Kernel, problem: &Problem, unrolled: &'a Unrolled) -> Result<Self, Vec<Finding>> {
+    fn new(
+        lesson: &Lesson,
+        kernel: &'a Kernel,
+        problem: &Problem,
+        unrolled: &'a Unrolled,
+    ) -> Result<Self, Vec<Finding>> {
         let program = Arc::clone(lesson.with_constants(kernel, problem).map_err(|finding| vec![*finding])?.program()?);
-        let job = unrolled.workload.bind(program.kernels()).map_err(|finding| vec![*finding])?;
-        Ok(Self { program, job, unrolled })
+        let job = match lesson.form() {
+            Form::Kernels => unrolled.workload.bind(program.kernels()).map_err(|finding| vec![*finding])?,
+            Form::Function | Form::Program => Default::default(),
+        };
+        Ok(Self { program, job, unrolled, kernel })
     }
 }
 

@@ -159,6 +159,13 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    /// The findings that say of an output, which each names as its element, that host code computed it.
+    pub(crate) fn work_on_host(&self) -> impl Iterator<Item = (&str, &Finding)> {
+        let errors = self.summary.findings.iter().filter(|finding| finding.kind == Kind::ApiError);
+        errors
+            .filter_map(|finding| Some((finding.element.as_ref().filter(|it| it.address == 0)?.name.as_str(), finding)))
+    }
+
     /// The seed that best shows what is wrong: that of the first error, or else of a wrong or a differing output.
     pub fn telling_seed(&self) -> Option<u64> {
         let errors = self.summary.findings.iter().filter(|finding| finding.is_error());

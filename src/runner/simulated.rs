@@ -78,6 +78,12 @@ impl Runner<'_> {
             profile = run(0).profile;
         }
 
+        #[cfg(unix)]
+        if let Some(hosted) = self.hosted(&bound, problem).filter(|_| !tally.faulted()) {
+            let run = || self.program_run(self.options.seed, Recording::default());
+            tally.note_findings(hosted.computed_on_host(&tally.right_outputs(), &run));
+        }
+
         let mut serial = false;
         if let (Some(profile), false) = (&profile, tally.faulted()) {
             for budget in budgets {
@@ -104,17 +110,23 @@ impl Runner<'_> {
     }
 
     pub(super) fn simulate(&self, bound: &Bound<'_>, problem: &Problem, seed: u64, recording: Recording) -> Simulation {
-        let manifest = self.lesson.manifest();
-        let steps = manifest.max_steps.into();
-        let limits = Limits {
-            steps_per_block: steps,
-            steps_per_launch: steps,
-            // As much again as the buffers may take, for the kernel's own `__device__` arrays.
-            memory_bytes: 2 * MAX_SIMULATED_BYTES,
-            thread_bytes: 2 * MAX_SIMULATED_BYTES,
-            output_bytes: MAX_OUTPUT_BYTES,
-            ..Limits::default()
-        };
+        #[cfg(unix)]
+        let hosted = self
+            .hosted(bound, problem)
+            .map(|hosted| hosted.run(self.program_run(seed, recording.clone()), Default::default()));
+        #[cfg(not(unix))]
+        let hosted = None;
+        let (manifest, mut run) =
+            (self.lesson.manifest(), hosted.unwrap_or_else(|| self.launch(bound, problem, seed, recording)));
+        for finding in run.findings.iter_mut().filter(|finding| manifest.promote.contains(&finding.kind)) {
+            finding.severity = Severity::Error;
+        }
+        run
+    }
+
+    fn launch(&self, bound: &Bound<'_>, problem: &Problem, seed: u64, recording: Recording) -> Simulation {
+        let (manifest, limits) = (self.lesson.manifest(), self.limits());
+        let steps = limits.steps_per_launch;
         let (mut conditions, contents) = (
             device::Conditions { seed, limits, needs_acquire: manifest.needs_acquire },
             problem.contents(bound.unrolled),
@@ -130,9 +142,19 @@ impl Runner<'_> {
             hang.notes
                 .push(format!("it was also run without checks, and had not finished after the lesson's {steps} steps"));
         }
-        for finding in run.findings.iter_mut().filter(|finding| manifest.promote.contains(&finding.kind)) {
-            finding.severity = Severity::Error;
-        }
         run
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        let steps = self.lesson.manifest().max_steps.into();
+        Limits {
+            steps_per_block: steps,
+            steps_per_launch: steps,
+            // As much again as the buffers may take, for the kernel's own `__device__` arrays.
+            memory_bytes: 2 * MAX_SIMULATED_BYTES,
+            thread_bytes: 2 * MAX_SIMULATED_BYTES,
+            output_bytes: MAX_OUTPUT_BYTES,
+            ..Limits::default()
+        }
     }
 }

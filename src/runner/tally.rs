@@ -2,7 +2,7 @@
 
 use super::{CaseResult, Difference, End, Outcome, Previews, Runs, Summary};
 use crate::finding::Finding;
-use crate::lesson::{Array, Arrays, Digest, Lesson, Problem, Tolerance, Unrolled};
+use crate::lesson::{Array, Arrays, Digest, Lesson, Number, Problem, Tolerance, Unrolled};
 
 /// The longest buffer whose values a result spells out.
 const MAX_PREVIEW: usize = 32;
@@ -62,6 +62,13 @@ impl<'a> Tally<'a> {
         self.runs.note(findings);
     }
 
+    /// The outputs that every run so far has got right.
+    pub fn right_outputs(&self) -> Vec<&'a String> {
+        let is_wrong =
+            |name: &String| self.outcomes.iter().any(|outcome| outcome.wrong_outputs().any(|it| it == name));
+        self.unrolled.outputs.iter().filter(|name| !is_wrong(name)).collect()
+    }
+
     /// Whether some run did not finish, so that there is no need for more.
     pub fn faulted(&self) -> bool {
         self.runs.faulted()
@@ -102,9 +109,13 @@ impl<'a> Tally<'a> {
             let (Some(actual), Some(expected)) = (outputs.get(name), wanted.get(name)) else { continue };
             let tolerance = self.lesson.tolerance(&self.problem.case, name);
             let wrong = differing(actual, expected, tolerance).count();
-            let differences = differing(actual, expected, tolerance).take(wrong.min(MAX_DIFFERENCES)).map(|index| {
-                Difference { buffer: name.clone(), index, actual: actual.get(index), expected: expected.get(index) }
-            });
+            let differences =
+                differing(actual, expected, tolerance).take(wrong.min(MAX_DIFFERENCES)).map(|index| Difference {
+                    buffer: name.clone(),
+                    index,
+                    actual: element(actual, index),
+                    expected: expected.get(index),
+                });
             if wrong > tolerance.outliers { &mut outcome.differences } else { &mut outliers }.extend(differences);
             outcome.wrong_elements += wrong as u64;
         }
@@ -113,11 +124,17 @@ impl<'a> Tally<'a> {
 }
 
 fn differing(actual: &Array, expected: &Array, tolerance: Tolerance) -> impl Iterator<Item = usize> {
-    let suspects = if actual == expected { 0 } else { actual.len() };
-    (0..suspects).filter(move |&index| !tolerance.admits(actual.get(index), expected.get(index)))
+    let suspects = if actual == expected { 0 } else { expected.len() };
+    (0..suspects)
+        .filter(move |&index| index >= actual.len() || !tolerance.admits(actual.get(index), expected.get(index)))
+}
+
+/// An output that a program did not give has no elements.
+fn element(array: &Array, index: usize) -> Number {
+    if index < array.len() { array.get(index) } else { Number::Double(f64::NAN) }
 }
 
 fn previews(arrays: &Arrays, wanted: impl Fn(&str) -> bool) -> Previews {
-    let short = arrays.iter().filter(|(name, array)| wanted(name) && array.len() <= MAX_PREVIEW);
+    let short = arrays.iter().filter(|(name, array)| wanted(name) && (1..=MAX_PREVIEW).contains(&array.len()));
     short.map(|(name, array)| (name.clone(), array.numbers().collect())).collect()
 }

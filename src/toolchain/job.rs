@@ -101,10 +101,12 @@ impl<'a> Job<'a> {
         if self.options.confined {
             confine::apply(self.toolchain, &mut nvcc, self.scratch.path())?;
         }
+        // Plain C and C++ do not pass through the front end.
+        let is_cuda = !nvcc.get_args().any(|word| word == "c" || word == "c++");
         let time = self.options.time;
         let done = process::run(nvcc, self.scratch.path(), time)?.ok_or(CompileError::TimedOut(time))?;
         if self.options.confined {
-            confine::verify(self.scratch.path(), done.status.success())?;
+            confine::verify(self.scratch.path(), done.status.success() && is_cuda)?;
         }
         Ok(done)
     }

@@ -31,6 +31,11 @@ impl Workbook {
             if disk::create(&file, starter(lesson)?.as_bytes())? {
                 added.push(file);
             }
+            // An editor needs the course's headers too, though `check` takes those from the course.
+            let others = lesson.stage_sources(lesson.stage(STARTER)?)?.others;
+            for (path, bytes) in others.iter().filter(|(path, _)| !path.starts_with("..")) {
+                disk::create(&self.root.join(path), bytes)?;
+            }
         }
         disk::create(&self.root.join("README.md"), README.as_bytes())?;
         Ok(added)

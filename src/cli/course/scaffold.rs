@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Place, refresh_command};
 use crate::authoring::{EXAMPLE, add_lesson, new_course};
 use crate::cli::{Error, Exit, Global, print, setup};
-use crate::lesson::{Course, FIXED, STARTER, manifest_path};
+use crate::lesson::{Course, FIXED, Form, STARTER, manifest_path};
 use crate::report::printable;
 use crate::report::table::table;
 use crate::toolchain::Toolchain;
@@ -20,6 +20,19 @@ pub(super) struct AddArgs {
     /// Start from a lesson of this course or of the built-in one [default: the example]
     #[arg(long = "from", value_name = "LESSON")]
     lesson: Option<String>,
+    /// What the student writes
+    #[arg(long, value_enum, default_value = "kernels", conflicts_with = "lesson")]
+    form: FormName,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormName {
+    /// Kernels, which the lesson launches
+    Kernels,
+    /// A host function too, which the lesson calls
+    Function,
+    /// A whole program, which reads and writes files
+    Program,
 }
 
 pub(super) fn new(folder: &Path) -> Result<Exit, Error> {
@@ -35,7 +48,12 @@ pub(super) fn add(args: &AddArgs, global: &Global) -> Result<Exit, Error> {
     let source = if is_own { own } else { Course::built_in()? };
     let model = args.lesson.as_ref().map(|name| source.lesson(name)).transpose()?;
     let toolchain = setup::toolchain()?;
-    let course = add_lesson(folder, &args.new_name, model.as_ref().map(|lesson| (&source, lesson)))?;
+    let form = match args.form {
+        FormName::Kernels => Form::Kernels,
+        FormName::Function => Form::Function,
+        FormName::Program => Form::Program,
+    };
+    let course = add_lesson(folder, &args.new_name, model.as_ref().map(|lesson| (&source, lesson)), form)?;
     finish(&course, folder, &args.new_name, &toolchain)
 }
 
@@ -54,6 +72,7 @@ fn finish(course: &Course, folder: &Path, name: &str, toolchain: &Toolchain) -> 
         files.push((lesson.source_path(stage), role));
     }
     files.extend(lesson.reference_path().map(|path| (path, "gives the right answers")));
+    files.extend(lesson.supporting_files(true).into_iter().map(|path| (path.into(), "a header or data of the course")));
     let shown = folder.strip_prefix(".").unwrap_or(folder);
     let row = |(path, role): (String, &str)| {
         vec![printable(&shown.join(path).to_string_lossy()).as_str().into(), role.into()]

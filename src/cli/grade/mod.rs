@@ -11,7 +11,8 @@ pub(super) use outputs::save;
 use super::progress::Progress;
 use super::{Error, Exit, Global, eprint};
 use crate::grade::{self, Class, Grader, Grades, Overrides, Settings, Shard};
-use crate::lesson::{Course, Lesson, PUBLIC_SEED};
+use crate::lesson::{Course, Form, Lesson, PUBLIC_SEED};
+use crate::program::can_confine;
 use crate::report::table::counted;
 use crate::toolchain::Cache;
 
@@ -45,6 +46,9 @@ pub(super) struct Args {
     /// Grade nothing, and read the JSON of each shard, or of one whole run
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["submissions", "lessons", "student", "input_seed"])]
     merge: Vec<PathBuf>,
+    /// Run students' host code even where this system cannot confine it
+    #[arg(long)]
+    unconfined: bool,
     /// How many submissions to grade at once [default: one a core, as far as memory goes]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -107,6 +111,13 @@ pub(super) fn lessons(course: &Course, names: &[String]) -> Result<Vec<Lesson>, 
 fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Error> {
     let course = global.course()?;
     let lessons = lessons(&course, &args.lessons)?;
+    if let Some(lesson) = lessons.iter().find(|it| it.form() != Form::Kernels && !args.unconfined && !can_confine()) {
+        return Err(Error::no_verdict(format!(
+            "`{}` runs students' host code, and this system cannot confine it, which needs Linux 5.13 with Landlock and \
+             seccomp; grade on another machine, or pass --unconfined to let that code do all that you can do here",
+            lesson.name()
+        )));
+    }
     let mut class = Class::read(submissions, &lessons, course.names(), args.student.as_deref())?;
     args.shard.into_iter().for_each(|shard| class.narrow(shard));
 

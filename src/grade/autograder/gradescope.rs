@@ -24,14 +24,24 @@ const SCRIPTS: [(&str, &str); 3] = [
 type Member = (String, u32, Vec<u8>);
 
 /// Without an input seed, each submission gets a new one.
-pub(crate) fn write(course: &Course, lessons: &[Lesson], input_seed: Option<u64>, path: &Path) -> Result<(), Error> {
+pub(crate) fn write(
+    course: &Course,
+    lessons: &[Lesson],
+    input_seed: Option<u64>,
+    unconfined: bool,
+    path: &Path,
+) -> Result<(), Error> {
     if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
         return Err(Error::WrongPlatform);
     }
     let mut members: Vec<Member> = SCRIPTS.map(|(name, text)| (name.into(), 0o755, text.into())).into();
-    members.push(("flags".into(), 0o644, format!("{}\n", super::flags(lessons, input_seed)).into()));
+    members.push((
+        "flags".into(),
+        0o644,
+        format!("{}{}\n", super::flags(lessons, input_seed), if unconfined { " --unconfined" } else { "" }).into(),
+    ));
     let data: BTreeSet<_> = lessons.iter().flat_map(|lesson| lesson.supporting_files(true)).collect();
-    for file in course_files(lessons).iter().filter(|file| !data.contains(file.as_str())) {
+    for file in course_files(lessons)?.iter().filter(|file| !data.contains(file.as_str())) {
         members.extend(course.file(file)?.map(|text| (format!("course/{file}"), 0o644, text.into())));
     }
     for file in data {
@@ -44,17 +54,17 @@ pub(crate) fn write(course: &Course, lessons: &[Lesson], input_seed: Option<u64>
 }
 
 /// What grading these lessons may read.
-fn course_files(lessons: &[Lesson]) -> BTreeSet<String> {
+fn course_files(lessons: &[Lesson]) -> Result<BTreeSet<String>, Error> {
     let mut files = BTreeSet::from(["lessons/course.toml".to_owned()]);
     for lesson in lessons {
         let name = lesson.name();
         files.extend([format!("lessons/{name}/lesson.toml"), format!("snapshots/{name}.snap")]);
-        let sources = lesson.stages().map(|stage| lesson.source_path(stage));
-        for source in sources.chain([format!("kernels/{name}/reference.cu")]) {
-            files.extend([Path::new(&source).with_extension("ptx").display().to_string(), source]);
+        files.extend(["cu", "ptx"].map(|ending| format!("kernels/{name}/reference.{ending}")));
+        for stage in lesson.stages() {
+            files.extend(lesson.stage_paths(stage)?);
         }
     }
-    files
+    Ok(files)
 }
 
 /// The program, and each library that it has mapped, by the name under which the loader asks for it.

@@ -23,7 +23,40 @@ pub(crate) enum Format {
     Npy,
 }
 
+/// What a file says beside an array's elements.
+pub(super) struct Shape {
+    /// Numbers that come first: a line of text, or `int`s.
+    pub header: Vec<i64>,
+    /// The elements in a row, if the array is a table.
+    pub row: Option<usize>,
+}
+
 impl Format {
+    pub(super) fn encode(self, array: &Array, Shape { header, row }: &Shape) -> Result<Vec<u8>, String> {
+        let line = |numbers: &[Number]| numbers.iter().map(Number::to_string).collect::<Vec<_>>().join(" ") + "\n";
+        Ok(match self {
+            Self::Raw => {
+                header.iter().flat_map(|&it| (it as i32).to_le_bytes()).chain(array.bytes().iter().copied()).collect()
+            }
+            Self::Text => {
+                let (header, numbers): (Vec<_>, Vec<_>) =
+                    (header.iter().map(|&it| Number::Int(it)).collect(), array.numbers().collect());
+                let lines = header.chunks(usize::MAX).chain(numbers.chunks(row.unwrap_or(1)));
+                lines.map(line).collect::<String>().into()
+            }
+            Self::Ppm => netpbm::encode(array, 3, row.unwrap_or(array.len()))?,
+            Self::Pgm => netpbm::encode(array, 1, row.unwrap_or(array.len()))?,
+            Self::Npy => npy::encode(array, *row),
+        })
+    }
+
+    /// At most `count` numbers that follow some words in a text, up to the first word that is no number.
+    pub(super) fn numbers_after(start: &str, bytes: &[u8], count: usize, ty: Type) -> Result<Array, String> {
+        let text = String::from_utf8_lossy(bytes);
+        let (_, rest) = text.split_once(start).ok_or_else(|| format!("does not have `{start}`"))?;
+        convert(words(rest).map_while(number).take(count).collect(), ty)
+    }
+
     /// The format that a file's name suggests.
     pub fn of(file: &str) -> Self {
         match file.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).as_deref() {
@@ -81,6 +114,15 @@ mod tests {
         assert_eq!(read("\u{feff}# rows\r\n1, \"-2\";3.0\r\t4 # last\n"), Ok(Array::of(&[1, -2, 3, 4])));
         assert_eq!(read("1 two"), Err("has `two` where a number should be".into()));
         assert_eq!(read("1.5"), Err("holds 1.5, which does not fit `int`".into()));
+    }
+
+    #[test]
+    fn what_is_written_is_read_back() {
+        let array = Array::of(&[0u8, 9, 10, 13, 32, 255]);
+        for format in [Format::Raw, Format::Text, Format::Ppm, Format::Pgm, Format::Npy] {
+            let file = format.encode(&array, &Shape { header: Vec::new(), row: Some(3) }).unwrap();
+            assert_eq!(format.decode(&file, Type::U8).as_ref(), Ok(&array), "{format:?}");
+        }
     }
 
     #[test]

@@ -1,7 +1,19 @@
 //! PPM and PGM images, in binary or as text. In a buffer of floats, a sample is a fraction from 0 to 1.
 
 use super::{number, words};
-use crate::lesson::{Number, Type};
+use crate::lesson::{Array, Number, Type};
+
+pub(super) fn encode(array: &Array, channels: usize, row: usize) -> Result<Vec<u8>, String> {
+    if !row.is_multiple_of(channels) || !array.len().is_multiple_of(row) {
+        return Err(format!(
+            "{} values in rows of {row} do not make an image of {channels} for each pixel",
+            array.len()
+        ));
+    }
+    let header = format!("P{}\n{} {}\n255\n", if channels == 1 { 5 } else { 6 }, row / channels, array.len() / row);
+    let white = if array.ty().is_float() { 255.0 } else { 1.0 };
+    Ok(header.bytes().chain(array.numbers().map(|sample| (sample.as_f64() * white).round() as u8)).collect())
+}
 
 pub(super) fn decode(bytes: &[u8], ty: Type) -> Result<Vec<Number>, String> {
     let foreign = || "is not a PPM or PGM image".to_owned();

@@ -1,8 +1,20 @@
 //! NumPy's `.npy` files: a header that is a Python dictionary, and then the elements.
 
-use crate::lesson::Number;
+use crate::lesson::{Array, Number, Type};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+
+pub(super) fn encode(array: &Array, row: Option<usize>) -> Vec<u8> {
+    let kind = match array.ty() {
+        Type::U8 | Type::U32 => 'u',
+        Type::I32 | Type::I64 => 'i',
+        Type::F32 | Type::F64 => 'f',
+    };
+    let shape = row.map_or(format!("{},", array.len()), |row| format!("{}, {row}", array.len() / row));
+    let header = format!("{{'descr': '<{kind}{}', 'fortran_order': False, 'shape': ({shape}), }}", array.ty().bytes());
+    // The data starts at byte 128.
+    [MAGIC, &[1, 0, 118, 0], format!("{header:117}\n").as_bytes(), array.bytes()].concat()
+}
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Vec<Number>, String> {
     let foreign = || "is not a NumPy .npy file".to_owned();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{KernelFile, lookalike, stamp};
 use crate::lesson::submission::{MOST_LEVELS_UP, folder_of};
-use crate::lesson::{Error, Lesson, Submission};
+use crate::lesson::{Error, Form, Lesson, Submission};
 use crate::toolchain::{Cache, Choice, CompileError, Nearby, Options, Source, Toolchain};
 
 /// The largest of the files that a submission includes.
@@ -17,7 +17,7 @@ impl KernelFile {
         Self::compiled(sources, toolchain.compile(source, options))
     }
 
-    fn compiled(sources: Submission, ptx: Result<String, CompileError>) -> Result<Self, CompileError> {
+    pub(super) fn compiled(sources: Submission, ptx: Result<String, CompileError>) -> Result<Self, CompileError> {
         match ptx {
             Ok(ptx) => Ok(Self::of(sources, ptx)),
             Err(CompileError::Rejected(findings)) => {
@@ -30,8 +30,14 @@ impl KernelFile {
 }
 
 impl Submission {
+    /// Compiles only the main source's device code.
+    fn compile(self, toolchain: &Toolchain, options: &Options) -> Result<KernelFile, CompileError> {
+        let source = self.source("");
+        KernelFile::compiled(Self { name: source.name().into(), ..self }, toolchain.compile(&source, options))
+    }
+
     /// One of its files, for the compiler, to which the others lie around it.
-    fn source(&self, path: &str) -> Source {
+    pub(super) fn source(&self, path: &str) -> Source {
         let source = match self.others.get(path) {
             Some(bytes) => Source::new(&format!("{}{path}", self.folder()), bytes.clone()),
             None => Source::new(&self.name, self.main.clone()),
@@ -68,9 +74,10 @@ impl Lesson {
         sources: Submission,
         options: &Options,
     ) -> Result<KernelFile, CompileError> {
-        let source = sources.source("");
-        let ptx = toolchain.compile(&source, options);
-        KernelFile::compiled(Submission { name: source.name().into(), ..sources }, ptx)
+        match self.form() {
+            Form::Kernels => sources.compile(toolchain, options),
+            Form::Function | Form::Program => self.build(toolchain, sources, options),
+        }
     }
 
     /// Compiles each stale source, stores its PTX beside it, and gives the paths written.
@@ -85,9 +92,12 @@ impl Lesson {
     }
 
     /// Compiles a course's source that has no stored PTX for its present text.
-    pub(super) fn with_any_compiler(&self, sources: Submission) -> Result<KernelFile, Error> {
+    pub(super) fn with_any_compiler(&self, sources: Submission, only_kernels: bool) -> Result<KernelFile, Error> {
         let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
         let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: sources.name.clone(), source })?;
+        if only_kernels {
+            return sources.clone().compile(&toolchain, &Options::default()).map_err(failure(&sources));
+        }
         self.compile_own(&toolchain, sources)
     }
 

@@ -1,19 +1,27 @@
 //! A source with its PTX, ready to be judged. Committed PTX is used only while its stamp matches its source.
 
+mod caller;
 #[cfg(unix)]
 mod compile;
 mod constants;
+#[cfg(unix)]
+mod host;
 #[cfg(unix)]
 mod lookalike;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub(crate) use caller::Caller;
+
 use super::manifest::Reference;
-use super::{Digest, Error, Lesson, REFERENCE, Stage, Submission};
-use crate::finding::{Finding, Kind};
+use super::{Digest, Error, Form, Lesson, REFERENCE, Stage, Submission};
+use crate::finding::{Finding, Kind, Location};
 use crate::ptx::{self, Annex};
 use crate::sim::Program;
+
+/// Stands for the device code of an answer with host code, which loads its own.
+const NO_KERNELS: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
 
 /// A file of kernels: a stage's, or a learner's. It may be one that did not compile.
 #[derive(Clone, Debug)]
@@ -23,6 +31,9 @@ pub struct KernelFile {
     ptx: String,
     program: Result<Arc<Program>, Vec<Finding>>,
     checked: Option<Arc<Program>>,
+    /// The whole program, if the answer has host code. Its kernels are then in there.
+    #[cfg(unix)]
+    pub(crate) host: Option<Arc<crate::program::Program>>,
 }
 
 impl KernelFile {
@@ -38,7 +49,15 @@ impl KernelFile {
             vec![finding.help("compile with the nvcc that `warplings setup --pinned` installs")]
         });
         let checked = Annex::of(&ptx).checked.and_then(|ptx| Some(Arc::new(Program::new(ptx::parse(&ptx).ok()?))));
-        Self { sources, text, ptx, program, checked }
+        Self {
+            sources,
+            text,
+            ptx,
+            program,
+            checked,
+            #[cfg(unix)]
+            host: None,
+        }
     }
 
     /// A source that gave no PTX, for the reasons in `findings`.
@@ -59,6 +78,15 @@ impl KernelFile {
     /// The text of any of its files, by the name that findings give it.
     pub(crate) fn text_of(&self, file: &str) -> Option<String> {
         self.sources.text_of(file)
+    }
+
+    /// What stands for its code: the PTX, or with host code the source.
+    pub(crate) fn code(&self) -> &str {
+        if self.ptx == NO_KERNELS { &self.text } else { &self.ptx }
+    }
+
+    pub(crate) fn is_past_the_end(&self, place: &Location) -> bool {
+        self.sources.is_past_the_end(place)
     }
 
     /// The PTX, which is empty if the source did not compile.
@@ -106,10 +134,10 @@ impl Lesson {
 
     pub(super) fn load_kernel(&self, stem: &str) -> Result<KernelFile, Error> {
         let sources = self.sources(stem)?;
-        match self.stored_ptx(stem, &sources)? {
+        match self.stored_ptx(stem, &sources)?.filter(|_| self.has_ptx(stem)) {
             Some(ptx) => Ok(KernelFile::of(sources, ptx)),
             #[cfg(unix)]
-            None => self.with_any_compiler(sources),
+            None => self.with_any_compiler(sources, self.has_ptx(stem)),
             #[cfg(not(unix))]
             None => {
                 let message = "its PTX is out of date; run `warplings refresh`".into();
@@ -120,7 +148,29 @@ impl Lesson {
 
     /// One of the course's own sources, with the files that it includes.
     fn sources(&self, stem: &str) -> Result<Submission, Error> {
-        self.gather(&self.path(stem, "cu"), self.read_source(stem)?.into_bytes(), &mut |_| None)
+        let mut own = |path: &str| self.files.read(&self.other_path(stem, path)).ok()?.map(String::into_bytes);
+        self.gather(&self.path(stem, "cu"), self.read_source(stem)?.into_bytes(), &mut own)
+    }
+
+    /// A stage's other files are in a folder of its name.
+    fn other_path(&self, stem: &str, path: &str) -> String {
+        format!("kernels/{}/{stem}/{path}", self.name)
+    }
+
+    /// Whether a source is only kernels, whose PTX is stored. One with host code is built when it is needed.
+    fn has_ptx(&self, stem: &str) -> bool {
+        self.form() == Form::Kernels || stem == REFERENCE
+    }
+
+    /// The paths of a stage's files: its source, its others, and its PTX if it has that.
+    pub(crate) fn stage_paths(&self, stage: &Stage) -> Result<Vec<String>, Error> {
+        let (stem, sources) = (stage.stem(), self.stage_sources(stage)?);
+        let others = sources.others.keys().filter(|path| !self.provides(path)).map(|path| self.other_path(stem, path));
+        Ok([sources.name.clone()]
+            .into_iter()
+            .chain(others)
+            .chain(self.has_ptx(stem).then(|| self.path(stem, "ptx")))
+            .collect())
     }
 
     pub(crate) fn stage_sources(&self, stage: &Stage) -> Result<Submission, Error> {
@@ -135,7 +185,9 @@ impl Lesson {
     fn stale_stems(&self) -> Result<Vec<&str>, Error> {
         let reference = matches!(self.manifest.reference, Reference::Plan(_) if !self.handout).then_some(REFERENCE);
         let mut stale = Vec::new();
-        for stem in self.stages().map(Stage::stem).chain(reference).collect::<BTreeSet<_>>() {
+        for stem in
+            self.stages().map(Stage::stem).chain(reference).filter(|stem| self.has_ptx(stem)).collect::<BTreeSet<_>>()
+        {
             if self.stored_ptx(stem, &self.sources(stem)?)?.is_none() {
                 stale.push(stem);
             }

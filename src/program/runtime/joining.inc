@@ -16,7 +16,10 @@ bool has_used_device, must_rejoin;
 
 bool connect_to_warplings() {
     const char *session = getenv("WARPLINGS_SESSION"), *addresses = getenv("WARPLINGS_ADDRESSES");
-    if (!session || !addresses || sscanf(addresses, "%lu %lu", &device_start, &device_end) != 2) return false;
+    if (!addresses || sscanf(addresses, "%lu %lu", &device_start, &device_end) != 2) return false;
+    // A confined program cannot open a socket, so it is given one.
+    if (const char* given = getenv("WARPLINGS_CHANNEL")) return sscanf(given, "%d", &channel) == 1;
+    if (!session) return false;
     sockaddr_un address = {AF_UNIX, {}};
     snprintf(address.sun_path, sizeof address.sun_path, "%s/%s", session, TEXT_OF(RUNTIME_VERSION));
     channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

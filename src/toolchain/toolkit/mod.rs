@@ -107,6 +107,11 @@ impl Toolkit {
         Ok(variables)
     }
 
+    /// The folder of the libraries that its programs load.
+    pub fn libraries(&self) -> PathBuf {
+        self.folder.join("lib64")
+    }
+
     /// For the files of whatever is built with it.
     pub fn names(&self) -> Names {
         Names::in_place(&self.toolchain.facts.header_folders)

@@ -1,8 +1,11 @@
 //! Grading, as a teacher does it: submissions of every kind, the platforms' zips, and every output.
 
 mod autograders;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod formats;
 mod gradebooks;
+mod host_code;
 mod layouts;
 mod running;
 mod submissions;
