@@ -1,4 +1,4 @@
-# Publishes the book. In the repository's settings, set Pages > Source to "GitHub Actions" first.
+# Publishes the site. In the repository's settings, set Pages > Source to "GitHub Actions" first.
 name: Pages
 
 on:
@@ -27,11 +27,13 @@ jobs:
           create-args: --channel conda-forge mdbook=0.5
       - id: pages
         uses: actions/configure-pages@v5
-      - run: mdbook build book
+      - run: rustup target add wasm32-unknown-unknown
+      - run: npm --prefix book run site
         shell: micromamba-shell {0}
         env:
           # The page for a wrong address has to find its styles from any depth.
           MDBOOK_OUTPUT__HTML__SITE_URL: ${{ steps.pages.outputs.base_path }}/
+          MDBOOK_OUTPUT__HTML__GIT_REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-pages-artifact@v3
         with:
           path: book/site

@@ -1,6 +1,7 @@
 // Reads the built site as a visitor would: offline, on a phone, in the dark, and by keyboard.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { open, pages, site } from "./browser.js";
 
@@ -25,7 +26,7 @@ test("every page fits a phone, and every link within the site leads to its place
     for (const link of found.links) links.add(link);
   }
   assert.deepEqual(
-    [...links].filter((link) => !places.has(link)),
+    [...links].filter((link) => !places.has(link) && !(link.endsWith(".txt") && existsSync(new URL(link)))),
     [new URL("print.html", site).href],
   );
 });
@@ -52,21 +53,25 @@ test("a question and a fold keep their secret until asked, by keyboard", async (
   assert.equal(await fix.isVisible(), true);
 });
 
-for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
-  test(`CUDA is highlighted, and code, verdicts and findings are legible, in the ${colorScheme}`, async (t) => {
-    const page = await open(t, "lessons/histogram.html", { colorScheme });
+for (const theme of ["light", "rust", "coal", "navy", "ayu"]) {
+  test(`CUDA is highlighted, and the sidebar, code, verdicts and findings are legible, in the ${theme} theme`, async (t) => {
+    const page = await open(t, "lessons/histogram.html");
+    await page.evaluate((theme) => localStorage.setItem("mdbook-theme", theme), theme);
+    await page.reload();
     assert.equal(await page.locator(".t-cuda").first().innerText(), "__global__");
     const colours = await page.evaluate(() =>
-      [...document.querySelectorAll("main :is(p, a, figcaption, mark, .verdict, pre span[class])")].map((element) => {
-        let behind = element;
-        const isClear = () => getComputedStyle(behind).backgroundColor === "rgba(0, 0, 0, 0)";
-        while (isClear() && behind.parentElement) behind = behind.parentElement;
-        return [element.outerHTML, getComputedStyle(element).color, getComputedStyle(behind).backgroundColor];
-      }),
+      [...document.querySelectorAll(".sidebar a, main :is(p, a, figcaption, mark, .verdict, pre span[class])")].map(
+        (element) => {
+          let behind = element;
+          const isClear = () => getComputedStyle(behind).backgroundColor === "rgba(0, 0, 0, 0)";
+          while (isClear() && behind.parentElement) behind = behind.parentElement;
+          return [element.outerHTML, getComputedStyle(element).color, getComputedStyle(behind).backgroundColor];
+        },
+      ),
     );
     for (const [what, ink, paper] of colours) {
       const [text, ground] = [luminance(ink) + 0.05, luminance(paper) + 0.05];
-      assert.ok((colorScheme === "dark" ? text / ground : ground / text) >= 4.5, `${ink} on ${paper}: ${what}`);
+      assert.ok(Math.max(text / ground, ground / text) >= 4.5, `${ink} on ${paper}: ${what}`);
     }
   });
 }

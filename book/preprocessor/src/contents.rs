@@ -58,10 +58,14 @@ pub fn complete(book: &mut Book, sources: &Sources, folder: &Path, faults: &mut 
     for (number, lesson) in (1..).zip(&sources.lessons) {
         let (name, manifest) = (lesson.name(), lesson.manifest());
         let file = format!("lessons/{name}/chapter.md");
-        let text = sources.course.file(&file)?.unwrap_or_else(|| {
-            faults.push(format!("{file} is missing; write it"));
+        let mut text = sources.course.file(&file)?.unwrap_or_else(|| {
+            // A handout has no chapters, since they give the solutions.
+            faults.extend((!sources.course.is_handout()).then(|| format!("{file} is missing; write it")));
             String::new()
         });
+        if !text.contains("{{#exercise") {
+            text += "\n\n## Exercise\n\n{{#exercise}}\n";
+        }
         let heading = format!(
             "<p class=\"kicker\">Lesson {number}: <code>{name}</code></p>\n\n# {}\n\n<p class=\"lead\">{}</p>\n\n",
             escape(&manifest.title),

@@ -35,7 +35,7 @@ fn main() -> Result<()> {
 
 /// Completes the book, and lists everything that is wrong with it.
 fn fill(context: &PreprocessorContext, book: &mut Book) -> Result<Vec<String>> {
-    let sources = Sources::open(&context.root)?;
+    let sources = Sources::open(&context.root, context.config.get("output.html.git-repository-url")?)?;
     let folder = context.root.join(&context.config.book.src);
     let mut faults = contents::unlisted(book, &folder)?;
     let pages = contents::complete(book, &sources, &folder, &mut faults)?;

@@ -18,6 +18,8 @@ pub struct Sources {
     pub course: Course,
     pub lessons: Vec<Lesson>,
     pub record: Option<Record>,
+    /// The address of the repository, from `git-repository-url` in `book.toml`.
+    pub repository: Option<String>,
     /// By lesson and stage: a chapter asks about one stage many times.
     results: Mutex<HashMap<(String, String), StageResult>>,
 }
@@ -32,12 +34,12 @@ pub struct Staged<'a> {
 
 impl Sources {
     /// `book` is the folder of `book.toml`, directly inside the course.
-    pub fn open(book: &Path) -> Result<Self> {
+    pub fn open(book: &Path, repository: Option<String>) -> Result<Self> {
         let root = book.parent().context("the book must be a folder of the course")?.to_owned();
         let course = Course::open(&root)?;
         let parse = |text: String| Record::parse(&text).map_err(|why| anyhow!("cannot read {RECORD}: {why}"));
         let record = course.file(&book.join(RECORD).to_string_lossy())?.map(parse).transpose()?;
-        Ok(Self { root, lessons: course.lessons()?, course, record, results: Mutex::default() })
+        Ok(Self { root, lessons: course.lessons()?, course, record, repository, results: Mutex::default() })
     }
 
     pub fn lesson(&self, name: &str) -> Result<&Lesson> {

@@ -17,6 +17,7 @@ fn build(chapter: &str, files: &[(&str, &str)]) -> (String, Vec<String>) {
         ("lessons/histogram/lesson.toml", &manifest),
         ("lessons/histogram/chapter.md", chapter),
         ("book/src/course.md", course),
+        ("book/src/manual/install.md", ""),
     ];
     for (path, text) in usual.iter().chain(files) {
         fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
@@ -27,10 +28,13 @@ fn build(chapter: &str, files: &[(&str, &str)]) -> (String, Vec<String>) {
     }
     let mut book = Book::new();
     book.push_item(Chapter::new("Lessons", course.into(), "course.md", Vec::new()));
+    book.push_item(Chapter::new("Installing", String::new(), "manual/install.md", Vec::new()));
+    book.items.rotate_right(1);
     let context = PreprocessorContext::new(root.path().join("book"), Default::default(), "html".into());
     let faults = super::fill(&context, &mut book).unwrap();
-    let page = book.chapters().last().unwrap().content.clone();
-    (page, faults)
+    let page = &book.chapters().last().unwrap().content;
+    // A chapter that has no exercise is given one at its end.
+    (page.split("\n\n## Exercise").next().unwrap().into(), faults)
 }
 
 /// What a reader sees of a chapter that has no faults, with `|` between elements.

@@ -46,6 +46,8 @@ struct Request<'a> {
     action: Action,
     first: &'a Touch,
     words: Words,
+    /// How many different bytes the lanes touch.
+    wanted: u64,
     /// Whether a lane moves more than one word.
     wide: bool,
 }
@@ -53,16 +55,19 @@ struct Request<'a> {
 impl<'a> Request<'a> {
     fn of(events: &'a [Event]) -> Option<Self> {
         let (mut words, mut bytes) = (Words::new(), BTreeMap::<u32, u64>::new());
+        let mut wanted = BTreeSet::new();
         for event in events {
             let (touch, lane) = (event.touch.as_ref()?, event.thread.thread);
             *bytes.entry(lane).or_default() += u64::from(touch.bytes);
+            wanted.extend(touch.offset..touch.offset.saturating_add(touch.bytes.into()));
             for word in touch.offset / WORD_BYTES..touch.offset.saturating_add(touch.bytes.into()).div_ceil(WORD_BYTES)
             {
                 words.entry(word).or_default().insert(lane);
             }
         }
         let wide = bytes.values().any(|&bytes| bytes > WORD_BYTES);
-        Some(Self { action: events[0].action, first: events[0].touch.as_ref()?, words, wide })
+        let wanted = wanted.len() as u64;
+        Some(Self { action: events[0].action, first: events[0].touch.as_ref()?, words, wanted, wide })
     }
 
     fn array(&self) -> &'a str {
@@ -93,7 +98,7 @@ impl<'a> Request<'a> {
              the lane that touches that word.",
             counted(count, "sector"),
             grouped(count * SECTOR_WORDS * WORD_BYTES),
-            grouped(self.words.len() as u64 * WORD_BYTES),
+            grouped(self.wanted),
         );
         (format!(r#"<div class="sectors">{}</div>"#, sectors.iter().map(sector).collect::<String>()), cost)
     }

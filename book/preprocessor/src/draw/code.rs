@@ -12,7 +12,7 @@ use crate::sources::Staged;
 /// The instructions that a reader should look at. The rest work out addresses and values.
 const TELLING: [&str; 11] = ["ld.g", "ld.s", "ld.l", "ld.v", "st.", "atom.", "red.", "bar", "membar", "fence", "shfl."];
 
-pub fn kernel(directive: &mut Directive<'_>) -> Result<String> {
+pub fn kernel(directive: &mut Directive<'_>, to_root: &str) -> Result<String> {
     let staged = directive.stage()?;
     let source = highlight(staged.kernel.text(), Language::Cuda);
     let whole = directive.option("function").map_or(Ok(1..=source.len()), |name| function(&staged, &name))?;
@@ -30,7 +30,15 @@ pub fn kernel(directive: &mut Directive<'_>) -> Result<String> {
         html: source[number - 1].clone(),
         class: if marked.contains(&number) { "marked" } else { "" },
     };
-    Ok(listing(staged.kernel.file(), shown.map(line)))
+    let rest = if shown == (1..=source.len()) { String::new() } else { whole_file(&staged, to_root) };
+    Ok(listing(staged.kernel.file(), shown.map(line)) + &rest)
+}
+
+/// A link to the copy of a stage's source that the site's build makes. As `.txt`, so that a browser shows it.
+fn whole_file(staged: &Staged<'_>, to_root: &str) -> String {
+    let file = staged.kernel.file();
+    let name = file.rsplit('/').next().unwrap_or(file);
+    format!(r#"<p class="whole"><a href="{to_root}{file}.txt">The whole of {name}</a></p>"#)
 }
 
 /// The lines of a function that starts and ends in the first column, with the comment above it.
@@ -76,13 +84,13 @@ fn plan_of<'a>(staged: &Staged<'a>) -> &'a str {
     staged.lesson.plan(staged.stage).text()
 }
 
-pub fn diff(directive: &mut Directive<'_>) -> Result<String> {
+pub fn diff(directive: &mut Directive<'_>, to_root: &str) -> Result<String> {
     let (from, to) = (directive.stage()?, directive.stage()?);
     let between = format!("{} → {}", from.name(), to.name());
     let html = changes(&between, from.kernel.text(), to.kernel.text())
         + &changes(&format!("{between}, on the host"), plan_of(&from), plan_of(&to));
     ensure!(!html.is_empty(), "the two stages are the same");
-    Ok(html)
+    Ok(html + &whole_file(&to, to_root))
 }
 
 /// The changed lines with a few around them, or nothing if there are none.

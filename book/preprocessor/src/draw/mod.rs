@@ -3,6 +3,7 @@
 mod access;
 mod code;
 mod course;
+mod exercise;
 mod figure;
 mod gpu;
 mod image;
@@ -17,10 +18,10 @@ use crate::directive::Directive;
 /// A directive's HTML. `to_root` leads from its page to the top of the site.
 pub fn draw(name: &str, directive: &mut Directive<'_>, to_root: &str) -> Result<String> {
     match name {
-        "kernel" => code::kernel(directive),
+        "kernel" => code::kernel(directive, to_root),
         "ptx" => code::ptx(directive),
         "plan" => code::plan(directive),
-        "diff" => code::diff(directive),
+        "diff" => code::diff(directive, to_root),
         "results" => runs::results(directive),
         "findings" => runs::findings(directive),
         "player" => runs::player(directive),
@@ -34,7 +35,8 @@ pub fn draw(name: &str, directive: &mut Directive<'_>, to_root: &str) -> Result<
         "timings" => gpu::timings(directive),
         "recorded" => Ok(gpu::recorded(directive.sources)),
         "ratios" => gpu::ratios(directive.sources),
-        "exercise" => course::exercise(directive, to_root),
+        "exercise" => exercise::exercise(directive, to_root),
+        "clone" => Ok(course::clone(directive.sources)),
         "course" => Ok(course::lessons(directive.sources, to_root)),
         _ => bail!("there is no such directive; manual/writing-a-chapter.md lists them"),
     }

@@ -21,12 +21,14 @@ pub fn results(directive: &mut Directive<'_>) -> Result<String> {
     let case = directive.option("case");
     let row = |staged: &Staged<'_>| {
         let summary = if case.is_some() { staged.case(case.as_deref())?.summary } else { staged.result()?.summary };
+        // As in the command's table, the figures are all of one case.
+        let counts = staged.case(case.as_deref())?.summary;
         let errors: BTreeSet<_> = summary.findings.iter().filter(|it| it.is_error()).map(|it| it.kind).collect();
         Ok(vec![
             code(staged.name()),
             html::verdict(summary.verdict),
-            format!("{} of {}", summary.wrong_runs, summary.runs),
-            grouped(summary.distinct_outputs),
+            format!("{} of {}", counts.wrong_runs, counts.runs),
+            grouped(counts.distinct_outputs),
             errors.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
         ])
     };

@@ -41,6 +41,10 @@ fn check(page: &Path, target: &str, loaded: bool, surveys: &BTreeMap<&Path, Surv
     }
     let (path, anchor) = target.split_once('#').unwrap_or((target, ""));
     let path = if path.is_empty() { page.into() } else { resolve(page, path).context("it leads out of the site")? };
+    // `draw` makes these links from the course's own files, which the site's build copies.
+    if path.starts_with("kernels") && target.ends_with(".cu.txt") {
+        return Ok(());
+    }
     let as_page =
         if path.extension().is_some_and(|it| it == "html") { path.with_extension("md") } else { path.clone() };
     match surveys.get(&*as_page) {

@@ -1,0 +1,36 @@
+// The workbook that `warplings init` made when the site was built. It has the starters, and the reader's work goes into it.
+
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { read } from "./storage.js";
+
+export class Workbook {
+  #files;
+
+  /** @param {Record<string, Uint8Array>} files */
+  constructor(files) {
+    this.#files = files;
+  }
+
+  static async fetch() {
+    const response = await fetch(new URL("workbook.zip", import.meta.url));
+    return new Workbook(unzipSync(new Uint8Array(await response.arrayBuffer())));
+  }
+
+  /** @param {string} file */
+  starter(file) {
+    return strFromU8(this.#files[file]);
+  }
+
+  /**
+   * Has the browser save it, with the reader's text in the place of each starter.
+   * @param {Record<string, string>} unsaved files whose text is not in the storage
+   */
+  download(unsaved) {
+    const entries = Object.entries(this.#files).map(([file, bytes]) => {
+      const text = unsaved[file] ?? read(file).text;
+      return [`workbook/${file}`, text === undefined ? bytes : strToU8(text)];
+    });
+    const zip = new Blob([Uint8Array.from(zipSync(Object.fromEntries(entries)))], { type: "application/zip" });
+    Object.assign(document.createElement("a"), { href: URL.createObjectURL(zip), download: "workbook.zip" }).click();
+  }
+}

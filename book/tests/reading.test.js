@@ -1,0 +1,118 @@
+// What a reader does with a chapter beside reading it: compares it with the command, searches, copies, prints and tabs.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { book } from "../build/files.js";
+import { open, pages, site } from "./browser.js";
+import { source, warplings } from "./visitor.js";
+
+const chapters = pages.filter((path) => path.startsWith("lessons/"));
+
+// These are the lessons in which a stage's worst case is not the one with the most outputs, or is not the first.
+for (const lesson of ["max", "scan", "barrier"]) {
+  test(`${lesson}: the table of results has the command's figures`, async (t) => {
+    const page = await open(t, `lessons/${lesson}.html`);
+    const rows = await page.$$eval(".picture", (figures) =>
+      figures
+        .filter((figure) => figure.textContent?.includes("each stage's worst case"))
+        .flatMap((figure) => [...figure.querySelectorAll("tbody tr")])
+        .map((row) => [...row.children].slice(0, 4).map((cell) => cell.textContent)),
+    );
+    const printed = warplings(book, "lesson", lesson);
+    assert.ok(rows.length > 1);
+    for (const row of rows) assert.match(printed, new RegExp(`^${row.join(" +")}\\b`, "m"));
+  });
+}
+
+test("a search leads to the guide or a lesson first, and shows nothing that is folded", async (t) => {
+  const page = await open(t, "index.html");
+  const search = async (/** @type {string} */ words) => {
+    await page.goto(`${site}index.html?search=${encodeURIComponent(words)}`);
+    await page.getByText(/search results? for/).waitFor();
+    return page.locator("#mdbook-searchresults li");
+  };
+  const queries = ["syncthreads", "__syncthreads()", "shfl", "deadlock", "cudaErrorIllegalAddress"];
+  for (const words of [...queries, "different result every run"]) {
+    const first = (await search(words)).locator("a").first();
+    assert.match((await first.getAttribute("href")) ?? "", /^(debugging|lessons\/)/, words);
+  }
+  await page.goto(`${site}lessons/histogram.html`);
+  const folded = (await page.locator("details:has-text('Show the fix') > p").first().textContent()) ?? "";
+  const teasers = await (await search(folded)).allTextContents();
+  assert.ok(folded.length > 20 && !teasers.join().includes(folded), folded);
+});
+
+test("no player offers a right kernel until the reader asks for the answer", async (t) => {
+  const page = await open(t, "index.html");
+  for (const path of ["primer.html", ...chapters, "index.html"]) {
+    await page.goto(`${site}${path}`);
+    assert.equal(await page.locator(".versions .good").filter({ visible: true }).count(), 0, path);
+  }
+  assert.doesNotMatch(await page.locator("main").innerText(), /atomicAdd/);
+  await page.getByText("Show the answer").press("Enter");
+  assert.match(await page.locator("main").innerText(), /atomicAdd/);
+});
+
+test("a diff is copied as the new code, and links to the whole file", async (t) => {
+  const page = await open(t, "lessons/histogram.html", { permissions: ["clipboard-read"] });
+  const diff = page.locator("figure:has-text('buggy → tempting')");
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
+  const whole = source("kernels/histogram/tempting.cu");
+  await diff.locator("code").focus();
+  await diff.locator(".clip-button").click();
+  const byButton = await clipboard();
+  await diff.locator("code").selectText();
+  await page.keyboard.press("Control+c");
+  for (const copied of [byButton, await clipboard()])
+    assert.ok(/atomicAdd/.test(copied) && whole.includes(copied), copied);
+  await diff.locator("+ .whole a").click();
+  assert.equal(await page.locator("pre").textContent(), whole);
+});
+
+test("a printed chapter is whole, and dark on white, from a dark theme too", async (t) => {
+  const page = await open(t, "index.html", { colorScheme: "dark", viewport: { width: 700, height: 1000 } });
+  await page.emulateMedia({ media: "print" });
+  for (const path of chapters) {
+    await page.goto(`${site}${path}`);
+    const printed = await page.evaluate(() => {
+      dispatchEvent(new Event("beforeprint"));
+      const all = (/** @type {string} */ selector) => [...document.querySelectorAll(`main ${selector}`)];
+      return {
+        shut: all("details:not([open])").length,
+        cut: all("*")
+          .filter((it) => it.getBoundingClientRect().right > innerWidth + 1)
+          .map((it) => it.className)[0],
+        blankBars: all(".bar").filter((bar) => getComputedStyle(bar).printColorAdjust !== "exact").length,
+        ink: getComputedStyle(all("> h2 + p")[0]).color,
+        scheme: getComputedStyle(all("pre")[0]).colorScheme,
+      };
+    });
+    assert.deepEqual(printed, { shut: 0, cut: undefined, blankBars: 0, ink: "rgb(0, 0, 0)", scheme: "light" }, path);
+  }
+});
+
+test("the first tab offers to skip to the text, and arrows on a question stay in the chapter", async (t) => {
+  const page = await open(t, "lessons/histogram.html");
+  for (const key of ["Tab", "Enter", "Tab"]) await page.keyboard.press(key);
+  assert.equal(await page.locator("main :focus").count(), 1);
+  await page.evaluate(() => document.addEventListener("keydown", () => document.body.remove()));
+  await page.locator(".answers button").first().press("ArrowRight");
+  assert.equal(await page.locator(".answers :focus").count(), 1);
+});
+
+test("the install page works from nothing, and an exercise's commands enter the workbook", async (t) => {
+  const page = await open(t, "manual/install.html");
+  const text = await page.locator("main").innerText();
+  assert.ok(/rustup/.test(text) && /git clone/.test(text) && !/\bURL\b/.test(text));
+  await page.goto(`${site}lessons/max.html`);
+  assert.match(
+    (await page.locator(".exercise").textContent()) ?? "",
+    /init workbook\ncd workbook\nwarplings check max/,
+  );
+});
+
+test("a picture of sectors counts the bytes that the lanes want, and not whole words", async (t) => {
+  const page = await open(t, "lessons/pitch.html");
+  const wanted = (await page.locator("main").textContent())?.match(/for the \d+ that it wants/g);
+  assert.deepEqual(new Set(wanted), new Set(["for the 32 that it wants"]));
+});
