@@ -62,6 +62,9 @@ pub mod analysis;
 pub mod device;
 
 #[cfg(unix)]
+mod dwarf;
+
+#[cfg(unix)]
 #[cfg_attr(docsrs, doc(hidden))]
 pub mod toolchain;
 

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::naming::Array;
-use crate::sim::Encoding;
+use crate::ptx::Encoding;
 use crate::sim::kernel::{Effect, MemoryOp, Update};
 
 /// An array, by its start, and the size of an access to it.

@@ -1,12 +1,12 @@
 //! Turns the simulator's numbers into the names that the source uses: lines, threads and elements.
 
 use crate::finding::{Element, Location, Site, Thread};
-use crate::ptx::SourceLine;
+use crate::ptx::{self, Encoding, Field, SourceLine};
 use crate::sim::address::{self, SHARED, Zone};
 use crate::sim::kernel::{Kernel, Pc};
 use crate::sim::memory::Owner;
 use crate::sim::observer::{Scene, Witness};
-use crate::sim::{Dim3, Encoding, Field, Memory, Program};
+use crate::sim::{Dim3, Memory, Program};
 
 /// `None` where the PTX has no line information.
 pub(super) fn location(program: &Program, at: Option<SourceLine>) -> Option<Location> {
@@ -41,6 +41,7 @@ pub(super) struct Array {
     pub element_bytes: u64,
     /// Whether the source declares its size, so that one element means no index.
     declared: bool,
+    dimensions: Vec<u64>,
     fields: Vec<Field>,
     /// The size of the access that led here.
     size: u32,
@@ -56,6 +57,7 @@ impl Array {
                 bytes: Some(allocation.extent.bytes),
                 element_bytes: allocation.label.element_bytes.unwrap_or(size).max(1).into(),
                 declared: matches!(allocation.owner, Owner::Variable | Owner::Constant),
+                dimensions: allocation.dimensions.clone(),
                 fields: allocation.fields.clone(),
                 size,
             }),
@@ -63,9 +65,10 @@ impl Array {
                 name: array.name.clone(),
                 start: SHARED + address::shared_array(index),
                 bytes: array.bytes.map(u64::from),
-                element_bytes: size.into(),
+                element_bytes: array.shape.as_ref().map_or(size.into(), |shape| shape.element_bytes.max(1)),
                 declared: true,
-                fields: Vec::new(),
+                dimensions: array.shape.iter().flat_map(|shape| shape.dimensions.clone()).collect(),
+                fields: array.shape.iter().flat_map(|shape| shape.fields.clone()).collect(),
                 size,
             }),
             _ => None,
@@ -79,8 +82,9 @@ impl Array {
 
     pub fn element(&self, address: u64) -> Element {
         let is_scalar = self.declared && self.bytes == Some(self.element_bytes) && self.index(address) == 0;
-        let name = if is_scalar { self.name.clone() } else { format!("{}[{}]", self.name, self.index(address)) };
-        Element { name: name + field(&self.fields, self.within_element(address), self.size), address }
+        let subscripts = if is_scalar { String::new() } else { ptx::subscripts(&self.dimensions, self.index(address)) };
+        let field = field(&self.fields, self.within_element(address), self.size);
+        Element { name: format!("{}{subscripts}{field}", self.name), address }
     }
 
     /// The declared type of the number that the access covers exactly, if there is one.

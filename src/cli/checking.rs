@@ -115,6 +115,10 @@ fn notes(program: &Program, summary: &Summary) -> String {
     let notes = [
         (status.has_timed, "the program's times are not a GPU's; to compare two kernels, use `--profile`"),
         (!status.has_launched && !summary.is_undecided() && !summary.is_at_fault(), "no kernel ran on the simulator"),
+        (
+            summary.profile.is_some() && program.checks_rows(),
+            "with `--profile`, an index that leaves its row is not found",
+        ),
     ];
     notes.iter().filter(|(applies, _)| *applies).map(|(_, text)| note(text)).collect()
 }

@@ -41,11 +41,16 @@ impl Program {
     /// The module to run for some PTX that the program has embedded. Costs are counted only on that very PTX.
     pub(super) fn module(&self, embedded: &str, run: &Run) -> Result<Module, Error> {
         let key = LazyCell::new(|| fingerprint(embedded));
-        let annex = self.annexes.iter().find(|(known, _)| *known == *key).map(|(_, annex)| annex);
-        Ok(match annex.and_then(|annex| annex.checked.as_ref()).filter(|_| !run.recording.profile) {
-            Some(checked) => ptx::parse(checked)?,
-            None => ptx::parse(&self.names.in_ptx(embedded))?,
-        })
+        let Some((_, annex)) = self.annexes.iter().find(|(known, _)| *known == *key) else {
+            return Ok(ptx::parse(&self.names.in_ptx(embedded))?);
+        };
+        let checked = annex.checked.clone().filter(|_| !run.recording.profile);
+        Ok(annex.describe(ptx::parse(&checked.unwrap_or_else(|| self.names.in_ptx(embedded)))?))
+    }
+
+    /// Whether it has subscripts that are checked against their rows, unless costs are counted.
+    pub(crate) fn checks_rows(&self) -> bool {
+        self.annexes.iter().any(|(_, annex)| annex.checked.is_some())
     }
 
     fn new(name: PathBuf, toolchain: &Toolchain, toolkit: Toolkit) -> Self {

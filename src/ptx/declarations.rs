@@ -109,7 +109,16 @@ fn head(cursor: &mut Cursor<'_>, external: bool) -> Parsed<Variable> {
     if !align.is_power_of_two() || align > 1 << 16 {
         return cursor.error(format!("{align} is not an alignment"));
     }
-    Ok(Variable { name: String::new(), space, ty, align, bytes: bytes.into(), external, initial: Vec::new() })
+    Ok(Variable {
+        name: String::new(),
+        space,
+        ty,
+        align,
+        bytes: bytes.into(),
+        external,
+        initial: Vec::new(),
+        shape: None,
+    })
 }
 
 fn declarator(cursor: &mut Cursor<'_>, head: &Variable) -> Parsed<Variable> {

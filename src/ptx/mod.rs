@@ -11,6 +11,7 @@ mod lexer;
 mod lines;
 mod link;
 mod module;
+mod shape;
 mod types;
 
 pub(crate) use annex::Annex;
@@ -18,6 +19,7 @@ pub(crate) use lexer::unescape;
 pub(crate) use link::{DUPLICATE_MARK, Renames};
 pub use module::Module;
 pub(crate) use module::{Body, Function, Initial, Instruction, Operand, Register, SourceLine, Variable};
+pub(crate) use shape::{Encoding, Field, Shape, subscripts};
 pub(crate) use types::{Space, Type};
 
 /// Why a text is not PTX that we can read.

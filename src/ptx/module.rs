@@ -39,6 +39,8 @@ pub(crate) struct Variable {
     pub external: bool,
     /// Its first elements; the rest are zero.
     pub initial: Vec<Initial>,
+    /// From the [`Annex`](super::Annex), if it has several dimensions or its elements have fields.
+    pub shape: Option<super::Shape>,
 }
 
 /// One element of an initialiser.

@@ -7,7 +7,7 @@ use super::run::Run;
 use crate::analysis::{Event, Remark};
 use crate::finding::Element;
 use crate::lesson::Number;
-use crate::sim::Encoding;
+use crate::ptx::Encoding;
 
 /// A cell's address and size. Its block tells apart the copies of shared memory that blocks have at one address.
 pub(super) type CellKey = (u64, u32, Option<u32>);

@@ -6,8 +6,8 @@ use super::{Error, Replay, Selection, Subject, compare, each_error};
 use crate::analysis::{History, Recording};
 use crate::finding::Finding;
 use crate::lesson::{Kernel, Lesson, Problem, Stage, Type};
+use crate::ptx::Encoding;
 use crate::runner::{CaseResult, Options, Runner, StageResult};
-use crate::sim::Encoding;
 
 /// A tiny case runs in milliseconds, so many seeds can be tried.
 const SEEDS: u64 = 32;

@@ -64,8 +64,7 @@ impl<'a> Tally<'a> {
 
     /// The outputs that every run so far has got right.
     pub fn right_outputs(&self) -> Vec<&'a String> {
-        let is_wrong =
-            |name: &String| self.outcomes.iter().any(|outcome| outcome.wrong_outputs().any(|it| it == name));
+        let is_wrong = |name: &String| self.outcomes.iter().any(|outcome| outcome.wrong_outputs().any(|it| it == name));
         self.unrolled.outputs.iter().filter(|name| !is_wrong(name)).collect()
     }
 

@@ -10,6 +10,7 @@ use super::address::{GlobalZones, Placement};
 use super::bytes::{Bytes, Origin, Storage};
 use super::texture::Texture;
 use super::{Address, Extent};
+use crate::ptx::Field;
 
 /// The race analysis keeps offsets in 32 bits. Where addresses have only 32 bits, a `Vec` holds less than that.
 const MAX_ALLOCATION_BYTES: u64 = if usize::BITS > 32 { 1 << 32 } else { isize::MAX as u64 };
@@ -24,25 +25,6 @@ pub struct Label {
     pub name: String,
     /// Bytes an element; `None` takes the size of each access.
     pub element_bytes: Option<u32>,
-}
-
-/// A part of an array's elements, or all of one.
-#[derive(Clone, Debug)]
-pub(crate) struct Field {
-    /// What follows the element's name: `.position.x`.
-    pub suffix: String,
-    /// Within the element.
-    pub bytes: Range<u64>,
-    /// `None` unless it is one number.
-    pub encoding: Option<Encoding>,
-}
-
-/// What sort of number some bits stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
-    Signed,
-    Unsigned,
-    Float,
 }
 
 /// Why the host could not use device memory.
@@ -87,6 +69,8 @@ pub(crate) enum Owner {
 pub(crate) struct Allocation {
     pub label: Label,
     pub fields: Vec<Field>,
+    /// Of a declared array that has several.
+    pub dimensions: Vec<u64>,
     pub extent: Extent,
     pub owner: Owner,
     zone: Range<u64>,
@@ -162,6 +146,7 @@ impl Memory {
         self.allocations.push(Allocation {
             label,
             fields: Vec::new(),
+            dimensions: Vec::new(),
             extent,
             owner,
             zone,

@@ -30,7 +30,6 @@ pub(crate) use decode::{MULTIPROCESSORS, Unsupported};
 pub(crate) use exec::Waiting;
 pub use gpu::{Gpu, MAX_SHARED_BYTES};
 pub use launch::{Dim3, Halt, Launch, LaunchError, Limits};
-pub(crate) use memory::{Encoding, Field};
 pub use memory::{Label, Memory, MemoryError};
 pub(crate) use monitor::{Monitor, Pulse};
 pub use observer::Observer;

@@ -148,9 +148,16 @@ impl Program {
                 _ => continue,
             };
             let size = variable.ty.bytes();
-            let element_bytes = (variable.ty != Type::Bits(8)).then_some(size);
+            let element_bytes = match &variable.shape {
+                Some(shape) => shape.element_bytes.try_into().ok(),
+                None => (variable.ty != Type::Bits(8)).then_some(size),
+            };
             let label = Label { name: source_name(&variable.name), element_bytes };
             let start = memory.allocate_at(placement.clone(), owner, variable.bytes, label)?;
+            if let Some((allocation, shape)) = memory.find(start.0).zip(variable.shape.clone()) {
+                let allocation = &mut memory.allocations[allocation];
+                (allocation.dimensions, allocation.fields) = (shape.dimensions, shape.fields);
+            }
             memory.fill(start, 0, variable.bytes)?;
             let element = |initial: &Initial| match initial {
                 Initial::Bits(bits) => *bits,

@@ -54,6 +54,31 @@ fn the_checks_leave_the_harmless_idioms_harmless() {
 }
 
 #[test]
+fn elements_are_named_with_their_subscripts_and_fields() {
+    let folder = ScratchCourse::empty();
+    folder.write(
+        "names.cu",
+        "struct Body { float mass; int2 path[3]; };
+        typedef short Row[5];
+        __device__ Row table[2][4];
+        __global__ void race(int one, int* out) {
+            __shared__ volatile float tile[3][20];
+            __shared__ Body bodies[4], only;
+            tile[one][17] = threadIdx.x;
+            bodies[3 * one].path[2].y = threadIdx.x;
+            only.mass = threadIdx.x;
+            table[one][2][3] = threadIdx.x;
+            __syncthreads();
+            out[threadIdx.x] = bodies[2 + one].path[2 * one].y + only.mass;
+        }
+        int main() { int* out; cudaMalloc(&out, 8); race<<<1, 2>>>(1, out); return cudaDeviceSynchronize(); }",
+    );
+    let (_, findings) = run(folder.path("names.cu").to_str().unwrap(), &[]);
+    let names: BTreeSet<_> = findings.iter().map(|finding| &*finding.element.as_ref().unwrap().name).collect();
+    assert_eq!(names, ["tile[1][17]", "bodies[3].path[2].y", "only.mass", "table[1][2][3]"].into());
+}
+
+#[test]
 fn a_kernel_that_is_right_only_through_the_next_row_fails_check_and_grade() {
     toolchain();
     let fixed = fs::read_to_string(checkout("kernels/max/fixed.cu")).unwrap();
@@ -64,8 +89,7 @@ fn a_kernel_that_is_right_only_through_the_next_row_fails_check_and_grade() {
     let command = |words: &str| finish(warplings().current_dir(folder.path("")).args(words.split(' ')));
 
     assert_eq!(command("check max class/long.cu").code, 0);
-    let said =
-        ["lucky", "writes past the end of a row of `of_thread`", "`of_thread[1][16]` is really `of_thread[2][0]`"];
+    let said = ["lucky", "writes past the end of a row of `of_thread`", "`of_thread[1][16]`", "`of_thread[2][0]`"];
     assert_has(&command("check max class/short.cu").stdout, &said);
     let grades = command("grade class --lesson max --input-seed 7 --format json").json();
     let faults = |student: usize| grades["students"][student]["marks"][0]["faults"].to_string();

@@ -44,11 +44,13 @@ impl KernelFile {
 
     fn of(sources: Submission, ptx: String) -> Self {
         let (file, text) = (&sources.name, String::from_utf8_lossy(&sources.main).into_owned());
-        let program = ptx::parse(&ptx).map(|module| Arc::new(Program::new(module))).map_err(|error| {
+        let annex = Annex::of(&ptx);
+        let load = |ptx: &str| ptx::parse(ptx).map(|module| Arc::new(Program::new(annex.describe(module))));
+        let program = load(&ptx).map_err(|error| {
             let finding = Finding::error(Kind::Unsupported, format!("cannot read the PTX of {file}: {error}"));
             vec![finding.help("compile with the nvcc that `warplings setup --pinned` installs")]
         });
-        let checked = Annex::of(&ptx).checked.and_then(|ptx| Some(Arc::new(Program::new(ptx::parse(&ptx).ok()?))));
+        let checked = annex.checked.as_deref().and_then(|checked| load(checked).ok());
         Self {
             sources,
             text,

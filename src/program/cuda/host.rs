@@ -4,7 +4,7 @@ use std::io;
 use std::ops::{DerefMut, Range};
 
 use crate::finding::Location;
-use crate::sim::Field;
+use crate::ptx::Field;
 
 /// The addresses at which the simulator puts global memory.
 pub(crate) const DEVICE_ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;

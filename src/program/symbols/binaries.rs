@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::debug_info::DebugInfo;
+use crate::dwarf::DebugInfo;
 
 /// An executable that is linked for a fixed address lies below this, and whatever can be moved lies far above.
 const FIXED_ADDRESSES_END: u64 = 1 << 32;

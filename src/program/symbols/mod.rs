@@ -1,23 +1,20 @@
 //! Reads a running program's debug information: the lines of its stacks, and the variables that hold its pointers.
 
 mod binaries;
-mod debug_info;
 mod search;
-mod types;
-mod variables;
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use binaries::Binaries;
-use debug_info::DebugInfo;
 use rustc_hash::FxHashMap;
 use search::Search;
-use variables::{Place, Variable};
 
 use super::cuda::{Call, Holder, Host, Symbols};
+use crate::dwarf::{DebugInfo, Place, Variable};
 use crate::finding::Location;
+use crate::ptx::Field;
 use crate::toolchain::Names;
 
 /// A call in the program.
@@ -34,6 +31,14 @@ struct Live {
     address: u64,
     /// How many calls lie between its function and the start of the thread: 0 for a static variable.
     depth: usize,
+}
+
+impl Live {
+    /// Says that memory with such elements is reached from this variable, by `name`.
+    fn holder(&self, name: String, element_bytes: u64, fields: Vec<Field>) -> Holder {
+        let element_bytes = element_bytes.try_into().ok().filter(|&bytes| bytes > 0);
+        Holder { name, element_bytes, fields, depth: self.depth }
+    }
 }
 
 pub(super) struct Debugger {
@@ -137,8 +142,8 @@ impl Symbols for Debugger {
         });
         // Optimised code may keep several variables in one place.
         let (bytes, live) = holding.max_by_key(|(bytes, _)| *bytes)?;
-        let types = live.info.types();
-        let element = types.innermost_element(types.of(live.variable.type_at));
-        Some((live.address..live.address + bytes, types.holder(live.variable.name.clone(), &element, live.depth)))
+        let shape = live.info.types().of(live.variable.type_at).shape();
+        let holder = live.holder(live.variable.name.clone(), shape.element_bytes, shape.fields);
+        Some((live.address..live.address + bytes, holder))
     }
 }

@@ -1,7 +1,7 @@
 //! Looks through a program's variables for pointers that have certain values, and spells how the source reaches them.
 
 use super::Live;
-use super::types::{Shape, Type};
+use crate::dwarf::{Layout, Type};
 use crate::program::cuda::{Holder, Host};
 
 /// How many pointers are followed from a variable, as in `mesh->parts[2].points`.
@@ -32,9 +32,9 @@ impl<'a> Search<'a> {
         if !of.has_pointers || self.budget == 0 {
             return;
         }
-        match &of.shape {
-            Shape::Scalar | Shape::Number(_) => {}
-            Shape::Struct(members) => members.iter().for_each(|member| {
+        match &of.layout {
+            Layout::Scalar | Layout::Number(_) => {}
+            Layout::Struct(members) => members.iter().for_each(|member| {
                 let path = match (path.strip_prefix('*'), member.suffix.strip_prefix('.')) {
                     (Some("this"), Some(name)) => name.to_owned(),
                     (Some(pointer), Some(name)) => format!("{pointer}->{name}"),
@@ -42,8 +42,8 @@ impl<'a> Search<'a> {
                 };
                 self.look_in(live, &member.of, address.wrapping_add(member.offset), &path, hops);
             }),
-            Shape::Array(element, count) => self.look_in_each(live, element, address, *count, path, hops),
-            Shape::Pointer(target) | Shape::Reference(target) => {
+            Layout::Array(element, count) => self.look_in_each(live, element, address, *count, path, hops),
+            Layout::Pointer(target) | Layout::Reference(target) => {
                 self.budget -= 1;
                 let mut word = [0; 8];
                 let Ok(value) = self.host.read(address, &mut word).map(|()| u64::from_ne_bytes(word)) else { return };
@@ -55,7 +55,9 @@ impl<'a> Search<'a> {
                     return;
                 }
                 match self.host.block_bytes(value).and_then(|bytes| bytes.checked_div(target.bytes)) {
-                    _ if matches!(of.shape, Shape::Reference(_)) => self.look_in(live, &target, value, path, hops + 1),
+                    _ if matches!(of.layout, Layout::Reference(_)) => {
+                        self.look_in(live, &target, value, path, hops + 1)
+                    }
                     Some(count @ 2..) => self.look_in_each(live, &target, value, count, path, hops + 1),
                     _ => self.look_in(live, &target, value, &format!("*{path}"), hops + 1),
                 }
@@ -72,7 +74,7 @@ impl<'a> Search<'a> {
     fn keep(&mut self, index: usize, live: &Live, target: &Type, path: &str, hops: u32) {
         if self.found[index].as_ref().is_none_or(|known| known.depth == live.depth && hops < self.hops[index]) {
             let name = if path.starts_with('*') { format!("({path})") } else { path.to_owned() };
-            (self.found[index], self.hops[index]) = (Some(live.info.types().holder(name, target, live.depth)), hops);
+            (self.found[index], self.hops[index]) = (Some(live.holder(name, target.bytes, target.fields())), hops);
         }
     }
 }

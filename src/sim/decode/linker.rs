@@ -106,7 +106,8 @@ impl<'a> Linker<'a> {
         if let Some(bytes) = bytes {
             self.kernel.static_shared_bytes = offset + bytes;
         }
-        self.add_shared(SharedArray { name: source_name(&variable.name), offset, bytes }, Some(variable))
+        let (name, shape) = (source_name(&variable.name), variable.shape.clone());
+        self.add_shared(SharedArray { name, offset, bytes, shape }, Some(variable))
     }
 
     /// The address of the shared memory that CUDA reserves for cooperative groups, beside what a block declares.
@@ -115,7 +116,8 @@ impl<'a> Linker<'a> {
             return Some(address::shared_array(index));
         }
         self.kernel.reserved_shared_bytes = RESERVED_BYTES;
-        self.add_shared(SharedArray { name: "reserved".to_owned(), offset: 0, bytes: Some(RESERVED_BYTES) }, None)
+        let array = SharedArray { name: "reserved".to_owned(), offset: 0, bytes: Some(RESERVED_BYTES), shape: None };
+        self.add_shared(array, None)
     }
 
     fn add_shared(&mut self, array: SharedArray, variable: Option<&'a Variable>) -> Option<u64> {

@@ -113,6 +113,7 @@ pub(crate) struct SharedArray {
     pub offset: u32,
     /// `None` for the `extern` array.
     pub bytes: Option<u32>,
+    pub shape: Option<crate::ptx::Shape>,
 }
 
 /// A value that is the same for every thread of a launch.

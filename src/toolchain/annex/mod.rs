@@ -3,6 +3,7 @@
 //! It starts from the preprocessed text of the first compilation, so macros and the user's headers need no special care.
 //! A source with no such arrays is not compiled again.
 
+mod shapes;
 mod sites;
 mod subscripts;
 
@@ -15,16 +16,25 @@ use super::names::{LIBRARY, Names, STEM};
 use crate::cpp::Code;
 use crate::ptx::{self, Annex, Module};
 
+/// A debug build of more code than this, such as Thrust makes, would take too long for what it only adds to names.
+const MAX_PTX_BYTES_FOR_SHAPES: u64 = 512 << 10;
+
 impl Job<'_> {
     /// The annex of a source that has been compiled with `--keep`. `flags` are those that its language needs.
     pub fn annex(&self, origin: &str, flags: &[&str]) -> Result<Annex, CompileError> {
         let source = String::from_utf8_lossy(&fs::read(self.file(&format!("{STEM}.cpp1.ii")))?).into_owned();
         let own = without_library(&source, &self.names);
-        let mut annex = Annex::default();
-        if let Some(rewritten) = subscripts::rewrite(&source, &Code::of(&own)) {
+        let (own, mut annex) = (Code::of(&own), Annex::default());
+        if let Some(rewritten) = subscripts::rewrite(&source, &own) {
             let plain = self.ptx()?;
             annex.checked =
                 self.compile_again(origin, &rewritten, flags)?.filter(|checked| can_replace(checked, &plain));
+        }
+        if shapes::are_needed(&own)
+            && fs::metadata(self.file(&format!("{STEM}.ptx")))?.len() <= MAX_PTX_BYTES_FOR_SHAPES
+        {
+            let debug = self.compile_again(origin, &source, &[flags, &["-G"]].concat())?;
+            annex.shapes = debug.and_then(|debug| shapes::read(&debug)).unwrap_or_default();
         }
         Ok(annex)
     }

@@ -29,7 +29,7 @@ pub(super) fn rewrite(source: &str, own: &Code<'_>) -> Option<String> {
         insertions.push((
             site.array.start,
             Reverse(number),
-            format!(" __warplings::open<__warplings::Site{number}>(0, "),
+            format!("__warplings::open<__warplings::Site{number}>(0, "),
         ));
         insertions.push((site.array.end, Reverse(number), ")".into()));
     }

@@ -1,6 +1,10 @@
-//! The DWARF of one executable or shared library.
+//! Reads debug information: the lines, variables and types of an executable, a shared library or a debug build's PTX.
+
+mod types;
+mod variables;
 
 use std::cell::{OnceCell, RefCell};
+use std::convert::Infallible;
 use std::fs::File;
 use std::io::Read;
 use std::rc::Rc;
@@ -11,19 +15,21 @@ use object::elf::{FileHeader64, SHF_COMPRESSED};
 use object::read::elf::{FileHeader, SectionHeader};
 use rustc_hash::FxHashMap;
 
-use super::types::{Type, Types};
-use super::variables::Variables;
+use types::Types;
+pub(crate) use types::{Layout, Type};
+use variables::Variables;
+pub(crate) use variables::{Place, Variable};
 
-pub(super) type Reader = EndianRcSlice<LittleEndian>;
-pub(super) type Entry = gimli::DebuggingInformationEntry<Reader>;
-pub(super) type Unit<'a> = gimli::UnitRef<'a, Reader>;
+type Reader = EndianRcSlice<LittleEndian>;
+type Entry = gimli::DebuggingInformationEntry<Reader>;
+type Unit<'a> = gimli::UnitRef<'a, Reader>;
 
-pub(super) struct DebugInfo {
+pub(crate) struct DebugInfo {
     dwarf: Arc<gimli::Dwarf<Reader>>,
     lines: addr2line::Context<Reader>,
     units: Vec<gimli::Unit<Reader>>,
     variables: OnceCell<Variables>,
-    pub types: RefCell<FxHashMap<DebugInfoOffset, Rc<Type>>>,
+    types: RefCell<FxHashMap<DebugInfoOffset, Rc<Type>>>,
 }
 
 impl DebugInfo {
@@ -33,12 +39,16 @@ impl DebugInfo {
         file.read_to_end(&mut bytes).ok()?;
         let (bytes, endian) = (bytes.as_slice(), object::LittleEndian);
         let sections = FileHeader64::parse(bytes).ok()?.sections(endian, bytes).ok()?;
-        let load = |id: gimli::SectionId| {
-            let section = sections.section_by_name(endian, id.name().as_bytes()).map(|(_, section)| section);
+        Self::from_sections(|name| {
+            let section = sections.section_by_name(endian, name.as_bytes()).map(|(_, section)| section);
             let plain = section.filter(|section| !section.sh_flags(endian).contains(SHF_COMPRESSED));
-            let data = plain.map_or(Ok(&[][..]), |section| section.data(endian, bytes));
-            data.map(|data| Reader::new(data.into(), LittleEndian))
-        };
+            plain.and_then(|section| section.data(endian, bytes).ok()).unwrap_or_default().into()
+        })
+    }
+
+    /// `section` gives the bytes of the section that has a name, and none if there is no such section.
+    pub fn from_sections(mut section: impl FnMut(&str) -> Rc<[u8]>) -> Option<Self> {
+        let load = |id: gimli::SectionId| Ok::<_, Infallible>(Reader::new(section(id.name()), LittleEndian));
         #[expect(clippy::arc_with_non_send_sync, reason = "addr2line shares it only so")]
         let dwarf = Arc::new(gimli::Dwarf::load(load).ok()?);
         let mut headers = dwarf.units();
@@ -58,7 +68,7 @@ impl DebugInfo {
         std::iter::from_fn(|| frames.next().ok()?).filter_map(call).collect()
     }
 
-    pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
+    fn units(&self) -> impl Iterator<Item = Unit<'_>> {
         self.units.iter().map(|unit| unit.unit_ref(&self.dwarf))
     }
 
@@ -70,21 +80,27 @@ impl DebugInfo {
         Types(self)
     }
 
-    pub fn entry(&self, at: DebugInfoOffset) -> Option<(Unit<'_>, Entry)> {
+    fn entry(&self, at: DebugInfoOffset) -> Option<(Unit<'_>, Entry)> {
         let (unit, offset) = self.units().find_map(|unit| Some((unit, at.to_unit_offset(&unit.header)?)))?;
         Some((unit, unit.entry(offset).ok()?))
     }
 }
 
-pub(super) fn name_of(unit: Unit<'_>, entry: &Entry) -> Option<String> {
+fn name_of(unit: Unit<'_>, entry: &Entry) -> Option<String> {
     Some(unit.attr_string(entry.attr_value(gimli::DW_AT_name)?).ok()?.to_string_lossy().ok()?.into_owned())
 }
 
 /// The entry that an attribute refers to.
-pub(super) fn reference(unit: Unit<'_>, entry: &Entry, attribute: gimli::DwAt) -> Option<DebugInfoOffset> {
+fn reference(unit: Unit<'_>, entry: &Entry, attribute: gimli::DwAt) -> Option<DebugInfoOffset> {
     match entry.attr_value(attribute)? {
         gimli::AttributeValue::UnitRef(offset) => offset.to_debug_info_offset(&unit.header),
         gimli::AttributeValue::DebugInfoRef(offset) => Some(offset),
         _ => None,
     }
+}
+
+/// The expression of an attribute, if that is a single operation.
+fn only_operation(unit: Unit<'_>, entry: &Entry, attribute: gimli::DwAt) -> Option<gimli::Operation<Reader>> {
+    let mut bytes = entry.attr_value(attribute)?.exprloc_value()?.0;
+    gimli::Operation::parse(&mut bytes, unit.encoding()).ok().filter(|_| bytes.is_empty())
 }

@@ -5,21 +5,21 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use gimli::{DebugInfoOffset, Operation, Reader as _};
+use gimli::{DebugInfoOffset, Operation};
 
-use super::debug_info::{DebugInfo, Entry, Reader, Unit, name_of, reference};
+use super::{DebugInfo, Entry, Reader, Unit, name_of, only_operation, reference};
 
 /// What is declared in these namespaces is no business of the user's.
 const LIBRARIES: [&str; 5] = ["std", "__gnu_cxx", "thrust", "cub", "cuda"];
 
-pub(super) struct Variable {
+pub(crate) struct Variable {
     pub name: String,
     pub type_at: DebugInfoOffset,
     pub place: Place,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Static(u64),
     /// From the start of the frame, which DWARF calls the canonical frame address.
     Frame(i64),
@@ -33,7 +33,7 @@ struct Scope {
 }
 
 #[derive(Default)]
-pub(super) struct Variables {
+pub(crate) struct Variables {
     pub statics: Vec<Rc<Variable>>,
     scopes: Vec<Scope>,
     /// The entries of the libraries' namespaces, in order.
@@ -129,10 +129,4 @@ fn variable(info: &DebugInfo, unit: Unit<'_>, entry: &Entry) -> Option<Variable>
     // Such names belong to the compiler and to the libraries.
     let is_reserved = name.starts_with("__") || name.starts_with("_Z");
     (!is_reserved).then_some(Variable { name, type_at, place })
-}
-
-/// The expression of an attribute, if that is a single operation.
-fn only_operation(unit: Unit<'_>, entry: &Entry, attribute: gimli::DwAt) -> Option<Operation<Reader>> {
-    let mut bytes = entry.attr_value(attribute)?.exprloc_value()?.0;
-    Operation::parse(&mut bytes, unit.encoding()).ok().filter(|_| bytes.is_empty())
 }
