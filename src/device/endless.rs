@@ -48,6 +48,7 @@ impl Events for Unchecked {
     fn block_started(&mut self, _: &Scene<'_>, _: BlockAt) {}
     fn access(&mut self, _: &Scene<'_>, _: &Access<'_>) {}
     fn consumed(&mut self, _: &Scene<'_>, _: &Access<'_>) {}
+    fn copy_ended(&mut self, _: &Scene<'_>, _: &Access<'_>) {}
     fn value(&mut self, _: &Scene<'_>, _: &Value) {}
     fn fence(&mut self, _: &Scene<'_>, _: Subwarp, _: Scope) {}
     fn warp_synced(&mut self, _: &Scene<'_>, _: &[Subwarp]) {}
