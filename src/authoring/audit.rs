@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use crate::lesson::{Counter, Course, Error, FIXED, KernelFile, Lesson, Limit, STARTER, Stage, Verdict, manifest_path};
+use crate::finding::Kind;
+use crate::lesson::{
+    Counter, Course, Error, FIXED, KernelFile, Lesson, Limit, PUBLIC_SEED, STARTER, Stage, Verdict, manifest_path,
+};
 use crate::runner::{Options, Report, Runner};
 
 /// Stand-ins for the seeds that `check` and `grade` will pick. Each seeds both the inputs and the schedules.
@@ -17,7 +20,7 @@ pub(crate) struct Audit {
     /// What else would give a learner the wrong verdict.
     pub faults: Vec<Fault>,
     /// Ways in which a kernel could pass without doing the job.
-    pub warnings: Vec<&'static str>,
+    pub warnings: Vec<String>,
 }
 
 pub(crate) struct Fault {
@@ -53,10 +56,9 @@ impl Audit {
         if has_reference {
             audit.unseen_inputs(&public, &stages)?;
         }
+        audit.ends(lesson)?;
         if !lesson.manifest().limits.iter().any(stops_serial_kernels) {
-            audit
-                .warnings
-                .push("a kernel whose one thread does all the work would pass; add a `thread_global_bytes` budget");
+            audit.warn("a kernel whose one thread does all the work would pass; add a `thread_global_bytes` budget");
         }
         Ok(audit)
     }
@@ -74,6 +76,16 @@ impl Audit {
                 format!("stage `{FIXED}` is the solution, so it must promise `correct`, not `{promised}`"),
                 None,
             );
+        }
+        if !lesson.manifest().write.limits.is_empty() && lesson.stages().any(|stage| stage.name == FIXED) {
+            let (stricter, fixed) = (lesson.for_writing(), lesson.kernel(lesson.stage(FIXED)?)?);
+            let runner = Runner::new(&stricter, Options { runs: Some(1), ..Options::default() })?;
+            if let Some(over) = runner.judge(&fixed)?.summary.findings.iter().find(|it| it.kind == Kind::OverBudget) {
+                self.fault(
+                    format!("stage `{FIXED}` does not meet a budget of the second exercise: {}", over.message),
+                    None,
+                );
+            }
         }
         if public.judge(&lesson.kernel(lesson.stage(STARTER)?)?)?.summary.verdict == Verdict::Correct {
             let why = format!("stage `{STARTER}` passes under the plan of `{FIXED}`, so learners have nothing to mend");
@@ -101,9 +113,21 @@ impl Audit {
             }
         }
         if !answers_vary {
-            self.warnings.push("the answers are the same under every input seed, so a kernel could just state them; make an input random");
+            self.warn("the answers are the same under every input seed, so a kernel could just state them; make an input random");
         }
         Ok(())
+    }
+
+    /// Some case must reach each end that the manifest states, whichever inputs are drawn.
+    fn ends(&mut self, lesson: &Lesson) -> Result<(), Error> {
+        for end in lesson.missed_ends(&[&[PUBLIC_SEED][..], &UNSEEN].concat())? {
+            self.warn(&format!("no case is sure to reach `{end}`, so a kernel that fails there would pass; add one"));
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, message: &str) {
+        self.warnings.push(message.into());
     }
 
     fn fault(&mut self, message: String, shown_by: Option<(&Stage, &Options)>) {

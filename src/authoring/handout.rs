@@ -84,10 +84,12 @@ impl Handout {
 
     fn manifest(&self, lesson: &Lesson, mut manifest: Table) -> Result<Table, Error> {
         manifest.remove("explanation");
-        if let Some(Value::Array(hints)) = manifest.get_mut("hints") {
-            hints.truncate(self.hints);
+        // They are about the teacher's cases, of which some may be hidden.
+        manifest.remove("ends");
+        self.trim_exercise(lesson, &mut manifest);
+        if let Some(Value::Table(second)) = manifest.get_mut("write") {
+            self.trim_exercise(lesson, second);
         }
-        remove_hidden_cases(lesson, &mut manifest);
         let plan = |name| lesson.stage(name).map(|stage| lesson.plan(stage).without_comments());
         if lesson.form() != Form::Program {
             manifest.insert("plan".into(), plan(FIXED)?.into());
@@ -102,6 +104,13 @@ impl Handout {
             stages.push(toml! { name = FIXED about = "Yours to write." verdict = "correct" budgets = budgets }.into());
         }
         Ok(manifest)
+    }
+
+    fn trim_exercise(&self, lesson: &Lesson, exercise: &mut Table) {
+        if let Some(Value::Array(hints)) = exercise.get_mut("hints") {
+            hints.truncate(self.hints);
+        }
+        remove_hidden_cases(lesson, exercise);
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::ends::End;
+use super::exercise::{Hint, Writing};
 use super::form::{BufferFile, Invocation};
 use super::generator::Generator;
 use super::{Expr, Number, Plan, Points, Type, Verdict};
@@ -22,8 +24,16 @@ pub struct Manifest {
     /// What the learner must do, and exactly what a kernel may rely on.
     pub task: String,
     /// From the gentlest to the plainest.
-    #[serde(default)]
+    #[serde(skip)]
     pub hints: Vec<String>,
+    #[serde(default, rename = "hints")]
+    pub(crate) advice: Vec<Hint>,
+    /// What the second exercise, which starts from a blank file, has of its own.
+    #[serde(default)]
+    pub(crate) write: Writing,
+    /// The extremes of what the task allows. Some case on the simulator should reach each.
+    #[serde(default)]
+    pub(crate) ends: Vec<End>,
     /// What to tell a learner who has passed.
     #[serde(default)]
     pub explanation: String,

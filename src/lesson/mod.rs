@@ -3,7 +3,9 @@
 mod array;
 mod course;
 mod digest;
+mod ends;
 mod error;
+mod exercise;
 mod expr;
 mod files;
 mod form;
@@ -32,6 +34,7 @@ pub use course::Course;
 pub(crate) use course::{INDEX, parse as parse_versioned};
 pub(crate) use digest::Digest;
 pub use error::Error;
+pub(crate) use exercise::{Hint, Symptom};
 pub use expr::{Expr, Params};
 pub(crate) use files::quoted;
 pub(crate) use form::{BufferFile, Form};

@@ -6,7 +6,7 @@ use super::expr::{DRAW, MAX_DRAW};
 use super::generator::Generator;
 use super::manifest::Reference;
 use super::tokens::is_name;
-use super::{Buffer, Case, FIXED, Manifest, Memory, Params, Points, STARTER, Venue, reference};
+use super::{Buffer, Case, FIXED, Limit, Manifest, Memory, Params, Points, STARTER, Venue, reference};
 
 const MAX_RUNS: u32 = 100_000;
 
@@ -19,7 +19,7 @@ const MAX_STATEMENTS: u32 = 500_000;
 impl Manifest {
     pub(super) fn validate(&self) -> Result<(), String> {
         let params = self.params.len() + self.cases.iter().map(|case| case.params.len()).max().unwrap_or(0);
-        let counts = [self.buffers.len(), self.cases.len(), self.stages.len(), self.limits.len(), params];
+        let counts = [self.buffers.len(), self.cases.len(), self.stages.len(), self.all_limits().count(), params];
         let mut counts = counts.into_iter().zip(["buffers", "cases", "stages", "budgets", "parameters"]);
         if let Some((count, what)) = counts.find(|(count, _)| *count > MAX_ITEMS) {
             return Err(format!("it has {count} {what}, and the limit is {MAX_ITEMS}; split the lesson"));
@@ -40,7 +40,7 @@ impl Manifest {
         if let Some(told) = self.buffers.iter().find(|buffer| matches!(buffer.input, Some(Generator::Story { .. }))) {
             return Err(format!("buffer `{}`: a story belongs in a case's `inputs`", told.name));
         }
-        let mut budgeted = self.limits.iter().flat_map(|budget| &budget.cases);
+        let mut budgeted = self.all_limits().flat_map(|budget| &budget.cases);
         if let Some(name) = budgeted.find(|name| self.cases.iter().all(|case| case.name != **name)) {
             return Err(format!("a budget names the case `{name}`, and there is none"));
         }
@@ -52,6 +52,10 @@ impl Manifest {
         let mut executed = 0;
         let check = |case: &Case| self.check(case, &mut executed).map_err(|why| format!("case `{}`: {why}", case.name));
         self.cases.iter().try_for_each(check)
+    }
+
+    fn all_limits(&self) -> impl Iterator<Item = &Limit> {
+        self.limits.iter().chain(&self.write.limits)
     }
 
     fn check_grading(&self) -> Result<(), String> {
@@ -69,7 +73,7 @@ impl Manifest {
         if self.cases.iter().all(|case| case.on != Venue::All || case.hidden) {
             return Err("every case is hidden, so students could check nothing; leave one in the open".into());
         }
-        match self.limits.iter().find(|limit| limit.min.is_none() && limit.max.is_none()) {
+        match self.all_limits().find(|limit| limit.min.is_none() && limit.max.is_none()) {
             Some(_) => Err("a budget needs a `min`, a `max` or both".into()),
             None => Ok(()),
         }
@@ -124,7 +128,7 @@ impl Manifest {
             within_memory(case, unrolled.workload.buffers.iter().map(|buffer| buffer.bytes).sum())?;
         }
         self.program.iter().try_for_each(|program| program.arguments(&params).map(drop))?;
-        let mut figures = self.limits.iter().flat_map(|limit| limit.min.iter().chain(&limit.max)).chain(&self.flops);
+        let mut figures = self.all_limits().flat_map(|limit| limit.min.iter().chain(&limit.max)).chain(&self.flops);
         figures.try_for_each(|figure| figure.eval(&params).map(drop))
     }
 
