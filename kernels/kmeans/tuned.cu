@@ -2,7 +2,8 @@
 // that the indices alone decide, so each run gives the same bits.
 
 constexpr int THREADS = 128;
-constexpr int BATCH = 8;  // pixels that a thread holds at once
+constexpr int MAX_K = 16;
+constexpr int BATCH = 4;  // neighbouring pixels that a thread takes at once
 
 // What some of a cluster's pixels add up to. Aligned, it moves in one 16-byte access.
 struct __align__(16) Total {
@@ -17,6 +18,7 @@ __device__ Total operator+(Total a, Total b) {
 // The sum of `totals[0]` to `totals[count - 1]`, which a whole warp works out together.
 __device__ Total warp_sum(const Total* totals, int count) {
     Total sum = {};
+#pragma unroll 16
     for (int i = threadIdx.x % 32; i < count; i += 32) {
         sum = sum + totals[i];
     }
@@ -27,6 +29,12 @@ __device__ Total warp_sum(const Total* totals, int count) {
     return sum;
 }
 
+// Neighbouring elements. Aligned, they move 16 bytes at a time.
+template <typename T>
+struct __align__(16) Batch {
+    T of[BATCH];
+};
+
 // Labels the pixels, and leaves each block's total for each cluster in `partial[cluster][block]`.
 __global__ void assign(const float3* __restrict__ pixels, int n, const float3* __restrict__ centres, int k,
                        int* __restrict__ labels, Total* partial) {
@@ -36,35 +44,57 @@ __global__ void assign(const float3* __restrict__ pixels, int n, const float3* _
     for (int cluster = 0; cluster < k; cluster++) {
         totals[cluster][threadIdx.x] = {};
     }
+    // |p - c|² = |p|² - 2 p·c + |c|², and |p|² is the same for every centre. So the closest centre
+    // has the least cost |c|²/2 - p·c, which takes three instructions where the distance takes six.
+    __shared__ float4 costs[MAX_K];
+    if (threadIdx.x < k) {
+        float3 c = centres[threadIdx.x];
+        costs[threadIdx.x] = {-c.x, -c.y, -c.z, (c.x * c.x + c.y * c.y + c.z * c.z) / 2};
+    }
+    __syncthreads();
 
-    for (int first = blockIdx.x * BATCH * THREADS + threadIdx.x; first < n; first += gridDim.x * BATCH * THREADS) {
-        // A batch's loads are all on their way together, and it shares each read of a centre.
-        float3 pixel[BATCH];
+    // Labels up to BATCH pixels, and adds them to this thread's totals.
+    auto classify = [&](const float3* pixel, int* label, int count) {
         float least[BATCH];
-        int label[BATCH] = {};
-        for (int p = 0; p < BATCH; p++) {
-            pixel[p] = pixels[min(first + p * THREADS, n - 1)];
+        for (int p = 0; p < count; p++) {
             least[p] = INFINITY;
+            label[p] = 0;
         }
+#pragma unroll 2
         for (int cluster = 0; cluster < k; cluster++) {
-            float3 centre = centres[cluster];
-            for (int p = 0; p < BATCH; p++) {
-                float red = pixel[p].x - centre.x, green = pixel[p].y - centre.y, blue = pixel[p].z - centre.z;
-                float distance = red * red + green * green + blue * blue;
-                if (distance < least[p]) {
-                    least[p] = distance;
+            float4 c = costs[cluster];
+            for (int p = 0; p < count; p++) {
+                float cost = c.w + c.x * pixel[p].x + c.y * pixel[p].y + c.z * pixel[p].z;
+                if (cost < least[p]) {
+                    least[p] = cost;
                     label[p] = cluster;
                 }
             }
         }
-        for (int p = 0; p < BATCH; p++) {
-            if (first + p * THREADS >= n) {
-                break;
-            }
-            labels[first + p * THREADS] = label[p];
+        for (int p = 0; p < count; p++) {
             Total& total = totals[label[p]][threadIdx.x];
             total = total + Total{pixel[p].x, pixel[p].y, pixel[p].z, 1};
         }
+    };
+
+    int thread = blockIdx.x * THREADS + threadIdx.x, threads = gridDim.x * THREADS, batches = n / BATCH;
+    auto all = reinterpret_cast<const Batch<float3>*>(pixels);
+    Batch<float3> next = thread < batches ? all[thread] : Batch<float3>{};
+    for (int i = thread; i < batches; i += threads) {
+        // The next batch is on its way while this one is labelled.
+        Batch<float3> batch = next;
+        if (i + threads < batches) {
+            next = all[i + threads];
+        }
+        Batch<int> found;
+        classify(batch.of, found.of, BATCH);
+        reinterpret_cast<Batch<int>*>(labels)[i] = found;
+    }
+    // The pixels after the last whole batch.
+    if (int i = batches * BATCH + thread; i < n) {
+        int found;
+        classify(&pixels[i], &found, 1);
+        labels[i] = found;
     }
     __syncthreads();
 

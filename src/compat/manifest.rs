@@ -8,6 +8,7 @@ impl Manifest {
         self.fault_free_points = whole(self.fault_free_worth);
         self.cases.iter_mut().for_each(|case| case.points = whole(case.worth));
         self.hints = self.advice.iter().map(|hint| hint.text.clone()).collect();
+        self.buffers.iter_mut().for_each(|buffer| buffer.ty = buffer.element.ty());
         let budget =
             |Limit { counter, per, max, cases, help, .. }| Some(Budget { counter, per, max: max?, cases, help });
         self.budgets = self.limits.iter().cloned().filter_map(budget).collect();

@@ -5,8 +5,10 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::sim::Format;
+
 /// The type of a buffer's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Type {
     /// `unsigned char`.
@@ -23,6 +25,7 @@ pub enum Type {
     I64,
     /// `float`.
     #[serde(alias = "float")]
+    #[default]
     F32,
     /// `double`.
     #[serde(alias = "double")]
@@ -30,11 +33,6 @@ pub enum Type {
 }
 
 impl Type {
-    /// The type with this name, ours or CUDA's.
-    pub(super) fn named(name: &str) -> Result<Self, String> {
-        Self::deserialize(de::value::StrDeserializer::<de::value::Error>::new(name)).map_err(|error| error.to_string())
-    }
-
     /// The size of one element.
     pub fn bytes(self) -> usize {
         match self {
@@ -72,6 +70,61 @@ impl Type {
     }
 }
 
+/// How a buffer stores its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) enum Element {
+    Plain(Type),
+    /// CUDA's `half`. The host reads one as a `float`, which holds it exactly.
+    Half,
+}
+
+impl Element {
+    /// The one with this name, ours or CUDA's.
+    pub(super) fn named(name: &str) -> Result<Self, String> {
+        if matches!(name, "f16" | "half") {
+            return Ok(Self::Half);
+        }
+        let plain = Type::deserialize(de::value::StrDeserializer::<de::value::Error>::new(name));
+        plain.map(Self::Plain).map_err(|error| format!("{error}, `f16`, `half`"))
+    }
+
+    /// The type that the host reads it as.
+    pub fn ty(self) -> Type {
+        if let Self::Plain(ty) = self { ty } else { Type::F32 }
+    }
+
+    pub fn bytes(self) -> usize {
+        if let Self::Plain(ty) = self { ty.bytes() } else { 2 }
+    }
+
+    pub fn in_cuda(self) -> &'static str {
+        if let Self::Plain(ty) = self { ty.in_cuda() } else { "half" }
+    }
+
+    fn store(self, number: Number, to: &mut [u8]) {
+        const NAN: u64 = 0x7fff;
+        match self {
+            Self::Plain(ty) => ty.store(number, to),
+            Self::Half => to.copy_from_slice(&Format::HALF.nearest(number.as_f64()).unwrap_or(NAN).to_le_bytes()[..2]),
+        }
+    }
+}
+
+impl From<Type> for Element {
+    fn from(ty: Type) -> Self {
+        Self::Plain(ty)
+    }
+}
+
+impl TryFrom<String> for Element {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Self::named(&name)
+    }
+}
+
 /// A Rust type that elements can have.
 pub trait Scalar: bytemuck::Pod {
     /// Its name in a manifest.
@@ -86,7 +139,7 @@ scalars!(u8 => U8, i32 => I32, u32 => U32, i64 => I64, f32 => F32, f64 => F64);
 /// The elements of one buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Array {
-    ty: Type,
+    element: Element,
     len: usize,
     /// Words, so that the bytes are aligned for every type.
     words: Vec<u64>,
@@ -99,45 +152,51 @@ impl Array {
     }
 
     /// A copy of device memory.
-    pub(crate) fn from_bytes(ty: Type, bytes: &[u8]) -> Self {
-        let mut array = Self::zeros(ty, bytes.len() / ty.bytes());
+    pub(crate) fn from_bytes(element: impl Into<Element>, bytes: &[u8]) -> Self {
+        let element = element.into();
+        let mut array = Self::zeros(element, bytes.len() / element.bytes());
         array.bytes_mut().copy_from_slice(bytes);
         array
     }
 
     /// Computes each element from its index, on all cores.
-    pub(super) fn from_fn(ty: Type, len: usize, element: &(dyn Fn(usize) -> Number + Sync)) -> Self {
+    pub(super) fn from_fn(element: impl Into<Element>, len: usize, value: &(dyn Fn(usize) -> Number + Sync)) -> Self {
         const CHUNK: usize = 1 << 16;
-        let mut array = Self::zeros(ty, len);
-        array.bytes_mut().par_chunks_mut(CHUNK * ty.bytes()).enumerate().for_each(|(chunk, bytes)| {
-            for (index, to) in bytes.chunks_exact_mut(ty.bytes()).enumerate() {
-                ty.store(element(chunk * CHUNK + index), to);
+        let element = element.into();
+        let mut array = Self::zeros(element, len);
+        array.bytes_mut().par_chunks_mut(CHUNK * element.bytes()).enumerate().for_each(|(chunk, bytes)| {
+            for (index, to) in bytes.chunks_exact_mut(element.bytes()).enumerate() {
+                element.store(value(chunk * CHUNK + index), to);
             }
         });
         array
     }
 
-    fn zeros(ty: Type, len: usize) -> Self {
-        Self { ty, len, words: vec![0; (len * ty.bytes()).div_ceil(8)] }
+    fn zeros(element: Element, len: usize) -> Self {
+        Self { element, len, words: vec![0; (len * element.bytes()).div_ceil(8)] }
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.len * self.ty.bytes()]
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.len * self.element.bytes()]
     }
 
     /// The elements as a device holds them.
     pub fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.words)[..self.len * self.ty.bytes()]
+        &bytemuck::cast_slice(&self.words)[..self.len * self.element.bytes()]
     }
 
     /// The elements, if they are of this type.
     pub fn as_slice<T: Scalar>(&self) -> Option<&[T]> {
-        (T::TYPE == self.ty).then(|| bytemuck::cast_slice(self.bytes()))
+        (self.element == T::TYPE.into()).then(|| bytemuck::cast_slice(self.bytes()))
     }
 
-    /// The elements' type.
+    /// The elements' type. For halves it is [`Type::F32`], which is how [`numbers`](Self::numbers) gives them.
     pub fn ty(&self) -> Type {
-        self.ty
+        self.element.ty()
+    }
+
+    pub(crate) fn element(&self) -> Element {
+        self.element
     }
 
     /// Every element, in order.
@@ -150,10 +209,13 @@ impl Array {
     }
 
     pub(crate) fn get(&self, index: usize) -> Number {
-        fn at<T: Scalar>(array: &Array, index: usize) -> T {
+        fn at<T: bytemuck::Pod>(array: &Array, index: usize) -> T {
             bytemuck::cast_slice(&array.words)[index]
         }
-        match self.ty {
+        let Element::Plain(ty) = self.element else {
+            return Number::Single(Format::HALF.to_double(at::<u16>(self, index).into()) as f32);
+        };
+        match ty {
             Type::U8 => Number::Int(at::<u8>(self, index).into()),
             Type::I32 => Number::Int(at::<i32>(self, index).into()),
             Type::U32 => Number::Int(at::<u32>(self, index).into()),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::Type;
+use super::Element;
 use super::tokens::Tokens;
 
 /// The values of a case's parameters, by name.
@@ -175,7 +175,7 @@ impl Parser<'_, '_> {
         if name == "sizeof" {
             let mut words = vec![self.tokens.name()?];
             words.extend(self.tokens.name());
-            let bytes = Type::named(&words.join(" "))?.bytes();
+            let bytes = Element::named(&words.join(" "))?.bytes();
             return self.tokens.expect(")").map(|()| Node::Number(bytes as i64));
         }
         if name == "random" {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 
 use super::files::Files;
-use super::{Array, Digest, Expr, Format, Number, Params, Type};
+use super::{Array, Digest, Element, Expr, Format, Number, Params};
 
 /// How an input is filled. The manual's "Writing a lesson" describes each kind.
 #[derive(Clone, Debug, Deserialize)]
@@ -68,7 +68,7 @@ pub(super) enum Bound {
 
 /// What a generator works from.
 pub(super) struct Request<'a> {
-    pub ty: Type,
+    pub element: Element,
     pub len: usize,
     pub params: &'a Params,
     /// The inputs declared before this one.
@@ -79,8 +79,9 @@ pub(super) struct Request<'a> {
 
 impl Generator {
     pub fn generate(&self, request: &Request<'_>) -> Result<Array, String> {
-        let Request { ty, len, params, earlier, seed, files } = *request;
-        let fill = |element: &(dyn Fn(usize) -> Number + Sync)| Array::from_fn(ty, len, element);
+        let Request { element, len, params, earlier, seed, files } = *request;
+        let ty = element.ty();
+        let fill = |value: &(dyn Fn(usize) -> Number + Sync)| Array::from_fn(element, len, value);
         let random = |index: usize| seed.number(index as u64);
         let input = |name: &str| earlier.get(name).ok_or_else(|| format!("`{name}` is not an earlier input"));
         Ok(match self {

@@ -8,7 +8,7 @@ use super::ends::End;
 use super::exercise::{Hint, Writing};
 use super::form::{BufferFile, Invocation};
 use super::generator::Generator;
-use super::{Expr, Number, Plan, Points, Type, Verdict};
+use super::{Element, Expr, Number, Plan, Points, Type, Verdict};
 use crate::finding::Kind;
 
 /// A lesson, as its author wrote it.
@@ -131,9 +131,11 @@ pub(super) enum Reference {
 pub struct Buffer {
     /// Its name in plans and findings.
     pub name: String,
-    /// The type of its elements.
-    #[serde(rename = "type")]
+    /// The type of its elements. For halves it is [`Type::F32`].
+    #[serde(skip)]
     pub ty: Type,
+    #[serde(rename = "type")]
+    pub(crate) element: Element,
     /// How many elements it has.
     pub len: Expr,
     /// The length of a row, if it is a table.

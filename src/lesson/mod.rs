@@ -29,6 +29,7 @@ mod verdict;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+pub(crate) use array::Element;
 pub use array::{Array, Number, Scalar, Type};
 pub use course::Course;
 pub(crate) use course::{INDEX, parse as parse_versioned};
@@ -145,7 +146,7 @@ impl Lesson {
     pub(crate) fn outputs(&self, unrolled: &Unrolled, results: &[Vec<u8>]) -> Arrays {
         let typed = |(name, bytes): (&String, &Vec<u8>)| {
             let buffer = self.manifest.buffers.iter().find(|buffer| buffer.name == *name)?;
-            Some((name.clone(), Array::from_bytes(buffer.ty, bytes)))
+            Some((name.clone(), Array::from_bytes(buffer.element, bytes)))
         };
         unrolled.outputs.iter().zip(results).filter_map(typed).collect()
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::tokens::Tokens;
-use super::{Buffer, Expr, Type};
+use super::{Buffer, Element, Expr};
 
 const MAX_NESTING: u32 = 8;
 const MAX_ARGUMENTS: usize = 32;
@@ -19,7 +19,7 @@ pub struct Plan {
 #[derive(Clone, Debug)]
 pub(super) enum Statement {
     Let(String, Expr),
-    Scratch(Type, String, Expr),
+    Scratch(Element, String, Expr),
     Zero(String),
     Copy {
         to: String,
@@ -108,7 +108,7 @@ fn statement(tokens: &mut Tokens<'_>, depth: u32) -> Result<Statement, String> {
     Ok(match word.as_str() {
         "let" | "int" => Statement::Let(name_before(tokens, "=")?, Expr::parse(tokens)?),
         "scratch" => {
-            let ty = Type::named(&tokens.name()?)?;
+            let ty = Element::named(&tokens.name()?)?;
             Statement::Scratch(ty, name_before(tokens, "[")?, expr_before(tokens, "]")?)
         }
         "zero" => {

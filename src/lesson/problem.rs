@@ -82,8 +82,14 @@ impl Lesson {
             };
             let seed = Digest::default().number(input_seed).number(draw);
             let seed = seed.bytes(case.name.as_bytes()).bytes(buffer.name.as_bytes());
-            let request =
-                |len| Request { ty: buffer.ty, len, params: &params, earlier: &inputs, seed, files: &self.files };
+            let request = |len| Request {
+                element: buffer.element,
+                len,
+                params: &params,
+                earlier: &inputs,
+                seed,
+                files: &self.files,
+            };
             let array = buffer.len.length(&params).and_then(|len| generator.generate(&request(len)));
             let array = array.map_err(|why| self.invalid(case, &format!("input `{}`: {why}", buffer.name)))?;
             inputs.insert(buffer.name.clone(), array);

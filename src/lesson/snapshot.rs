@@ -101,7 +101,9 @@ impl Lesson {
             let name = &buffer.name;
             match (recorded.values.get(name), recorded.digest.get(name)) {
                 (Some(values), _) if buffer.len.length(&problem.params) == Ok(values.len()) => {
-                    problem.expected.insert(name.clone(), Array::from_fn(buffer.ty, values.len(), &|at| values[at]));
+                    problem
+                        .expected
+                        .insert(name.clone(), Array::from_fn(buffer.element, values.len(), &|at| values[at]));
                 }
                 (None, Some(kept)) if problem.expected.get(name).is_some_and(|array| digest(array) == *kept) => {}
                 _ => return Err(stale()),

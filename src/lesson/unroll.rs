@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::plan::{Argument, Launch, Statement};
-use super::{Buffer, Expr, Params, Plan, Type};
+use super::{Buffer, Element, Expr, Params, Plan};
 use crate::device::{self, Arg, Call, Step, Workload};
 use crate::sim::Dim3;
 
@@ -18,7 +18,7 @@ pub(crate) struct Unrolled {
     /// The name of the output that each of the workload's results holds. After a swap that is not the buffer's own name.
     pub outputs: Vec<String>,
     /// The type of each of the workload's buffers.
-    pub types: Vec<Type>,
+    pub types: Vec<Element>,
     /// How many statements it took.
     pub(super) executed: u32,
 }
@@ -54,7 +54,7 @@ struct Host<'a> {
     /// Which of the workload's buffers each name points at now.
     pointers: BTreeMap<String, usize>,
     workload: Workload,
-    types: Vec<Type>,
+    types: Vec<Element>,
     executed: u32,
 }
 
@@ -152,7 +152,7 @@ impl Host<'_> {
         }
         let buffer = self.declared.iter().find(|buffer| buffer.name == name);
         let buffer = buffer.ok_or_else(|| format!("`{name}` is not a buffer"))?;
-        self.allocate(name, buffer.ty, &buffer.len, !buffer.output)
+        self.allocate(name, buffer.element, &buffer.len, !buffer.output)
     }
 
     /// A buffer that the host itself writes is no input to guard.
@@ -162,7 +162,7 @@ impl Host<'_> {
         Ok(buffer)
     }
 
-    fn allocate(&mut self, name: &str, ty: Type, len: &Expr, read_only: bool) -> Result<usize, String> {
+    fn allocate(&mut self, name: &str, ty: Element, len: &Expr, read_only: bool) -> Result<usize, String> {
         let len = len.elements(&self.params).map_err(|error| format!("`{name}`: {error}"))?;
         let (element_bytes, bytes) = (ty.bytes() as u32, len * ty.bytes() as u64);
         let buffer = self.workload.buffers.len();

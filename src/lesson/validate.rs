@@ -6,7 +6,7 @@ use super::expr::{DRAW, MAX_DRAW};
 use super::generator::Generator;
 use super::manifest::Reference;
 use super::tokens::is_name;
-use super::{Buffer, Case, FIXED, Limit, Manifest, Memory, Params, Points, STARTER, Venue, reference};
+use super::{Buffer, Case, Element, FIXED, Limit, Manifest, Memory, Params, Points, STARTER, Venue, reference};
 
 const MAX_RUNS: u32 = 100_000;
 
@@ -85,6 +85,14 @@ impl Manifest {
         if let Some(buffer) = self.buffers.iter().filter(is_fixed).find(|buffer| buffer.output) {
             return Err(format!("buffer `{}` is in constant memory, so it cannot be an output", buffer.name));
         }
+        let is_half = |buffer: &&Buffer| buffer.element == Element::Half;
+        if let Some(buffer) = self.buffers.iter().filter(is_half).find(|buffer| buffer.output || buffer.file.is_some())
+        {
+            return Err(format!(
+                "buffer `{}` holds halves, so it cannot be an output or a program's file",
+                buffer.name
+            ));
+        }
         let usual = self.buffers.iter().filter_map(|buffer| buffer.input.as_ref());
         let generators = self.cases.iter().flat_map(|case| case.inputs.values()).chain(usual);
         let data = generators.filter_map(|it| if let Generator::File { path, .. } = it { Some(path) } else { None });
@@ -115,7 +123,7 @@ impl Manifest {
         for buffer in &self.buffers {
             let sized = buffer.row.iter().try_for_each(|row| row.elements(&params).map(drop));
             let len = sized.and_then(|()| buffer.len.elements(&params));
-            declared += len.map_err(|why| format!("buffer `{}`: {why}", buffer.name))? * buffer.ty.bytes() as u64;
+            declared += len.map_err(|why| format!("buffer `{}`: {why}", buffer.name))? * buffer.element.bytes() as u64;
         }
         within_memory(case, declared)?;
         for stage in &self.stages {

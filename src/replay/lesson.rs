@@ -47,12 +47,12 @@ fn failing_case(result: &StageResult) -> Option<&CaseResult> {
 fn with_types(mut history: History, lesson: &Lesson) -> History {
     for array in history.arrays.values() {
         let Some(buffer) = lesson.manifest().buffers.iter().find(|buffer| buffer.name == array.name) else { continue };
-        let encoding = match buffer.ty {
+        let encoding = match buffer.element.ty() {
             Type::U8 | Type::U32 => Encoding::Unsigned,
             Type::I32 | Type::I64 => Encoding::Signed,
             Type::F32 | Type::F64 => Encoding::Float,
         };
-        history.encodings.declare(array.start, buffer.ty.bytes() as u32, encoding);
+        history.encodings.declare(array.start, buffer.element.bytes() as u32, encoding);
     }
     history
 }

@@ -85,7 +85,7 @@ impl Answer {
         let mut usual = ends.chain([-1, 0, 1].iter().chain(problem.params.values()).map(|&it| Number::Int(it)));
         let is_guessable = usual.any(|guess| answer.array.numbers().all(|it| tolerance.admits(guess, it)));
         let is_an_input = inputs().any(|input| {
-            input.ty() == answer.array.ty()
+            input.element() == answer.array.element()
                 && input.len() >= answer.array.len()
                 && tolerance.admits(input.get(0), first)
                 && answer.starts_with(input.bytes())

@@ -52,7 +52,7 @@ fn kmeans() {
     // Sixteenths make the distances of one round exact, so that no pixel is left to rounding.
     let case = "params = { width = 67, height = 69, k = 5, iterations = 1, threads = 256 }
                 inputs.pixels = { kind = 'range', min = 0, max = 16, divide = 16 }";
-    assert_correct("kmeans", case, Some(2048));
+    assert_correct("kmeans", case, Some(1056));
 }
 
 #[test]

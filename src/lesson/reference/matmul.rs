@@ -1,16 +1,22 @@
 //! The product of `a`, which is `m` by `k`, and `b`, which is `k` by `n`, as `c`. All are stored row by row.
+//! The inputs may be halves.
 
 use rayon::prelude::*;
 
-use super::{Answer, Array, Problem, zeros};
+use super::{Answer, Array, Problem, add_weighted, zeros};
+
+/// This many rows of `c` share this many rows of `b` while those are in the cache.
+const BAND: usize = 16;
 
 pub(super) fn answer(problem: &Problem) -> Answer {
     let (m, n, k) = (problem.count("m")?, problem.count("n")?, problem.count("k")?);
-    let (a, b) = (problem.input::<f32>("a", m.saturating_mul(k))?, problem.input::<f32>("b", k.saturating_mul(n))?);
+    let (a, b) = (problem.floats("a", m.saturating_mul(k))?, problem.floats("b", k.saturating_mul(n))?);
     let mut c = zeros::<f32>(m.saturating_mul(n))?;
-    c.par_chunks_mut(n).zip(a.par_chunks(k)).for_each(|(sums, weights)| {
-        for (weight, row) in weights.iter().zip(b.chunks(n)) {
-            sums.iter_mut().zip(row).for_each(|(sum, element)| *sum += weight * element);
+    c.par_chunks_mut(BAND * n).zip(a.par_chunks(BAND * k)).for_each(|(c, a)| {
+        for first in (0..k).step_by(BAND) {
+            for (sums, weights) in c.chunks_mut(n).zip(a.chunks(k)) {
+                add_weighted(sums, &weights[first..k.min(first + BAND)], &b[first * n..]);
+            }
         }
     });
     Ok(vec![("c", Array::of(&c))])

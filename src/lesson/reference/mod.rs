@@ -4,7 +4,7 @@ use std::alloc::Layout;
 use std::borrow::Cow;
 
 use super::manifest::Reference;
-use super::{Array, Arrays, Error, Lesson, Plan, Problem, Scalar};
+use super::{Array, Arrays, Element, Error, Lesson, Plan, Problem, Scalar};
 use crate::analysis::Recording;
 use crate::device;
 use crate::finding::Finding;
@@ -24,10 +24,12 @@ macro_rules! builtins {
 }
 
 builtins! {
+    attention,
     count_above,
     diffuse,
     histogram,
     kmeans,
+    layernorm,
     matmul,
     max,
     mirror,
@@ -37,8 +39,10 @@ builtins! {
     row_sums,
     scan,
     silhouette,
+    softmax,
     sum,
     transpose,
+    weigh,
 }
 
 /// Why a reference gives no answer.
@@ -81,6 +85,14 @@ impl Problem {
         values.ok_or_else(|| format!("it needs an input `{name}` of {len} `{}`s", T::TYPE.in_cuda()))
     }
 
+    /// An input of `float`s or of `half`s, as `float`s.
+    fn floats(&self, name: &str, len: usize) -> Result<Cow<'_, [f32]>, String> {
+        match self.inputs.get(name).filter(|array| (array.element(), array.len()) == (Element::Half, len)) {
+            Some(halves) => Ok(halves.numbers().map(|number| number.as_f64() as f32).collect()),
+            None => self.input(name, len).map(Cow::Borrowed),
+        }
+    }
+
     /// An input whose values each pick one of `choices` things.
     fn indices(&self, name: &str, len: usize, choices: usize) -> Result<&[i32], String> {
         let values = self.input::<i32>(name, len)?;
@@ -113,6 +125,17 @@ fn squared_distance(mut a: &[f32], mut b: &[f32]) -> f32 {
     sum[0] + sum[1] + sum[2] + sum[3]
 }
 
+/// Adds `weights[i]` times row `i` of `rows` to `sums`, in the rows' order. The largest cases spend their time here.
+fn add_weighted(sums: &mut [f32], weights: &[f32], rows: &[f32]) {
+    let width = sums.len();
+    for (index, weight) in weights.iter().enumerate() {
+        let row = &rows[index * width..][..width];
+        for at in 0..width {
+            sums[at] += weight * row[at];
+        }
+    }
+}
+
 impl Lesson {
     /// Every declared output, as the reference computes it.
     pub(super) fn answer(&self, problem: &Problem) -> Result<Arrays, Refusal> {
@@ -124,7 +147,7 @@ impl Lesson {
         for buffer in self.manifest.buffers.iter().filter(|buffer| buffer.output) {
             let name = &buffer.name;
             let array = all.remove(name).ok_or_else(|| format!("it gives no output named `{name}`"))?;
-            if (array.ty(), array.len()) != (buffer.ty, buffer.len.length(&problem.params)?) {
+            if (array.element(), array.len()) != (buffer.element, buffer.len.length(&problem.params)?) {
                 return Err(format!("its `{name}` is {} `{}`s", array.len(), array.ty().in_cuda()).into());
             }
             expected.insert(name.clone(), array);
