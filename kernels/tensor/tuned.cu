@@ -5,11 +5,10 @@
 #include <cuda_pipeline.h>
 
 constexpr int TILE_M = 128;  // a block makes TILE_M by TILE_N elements of c
-constexpr int TILE_N = 256;
+constexpr int TILE_N = 128;
 constexpr int PATCH = 64;    // and each of its warps PATCH by PATCH, in registers
 constexpr int DEPTH = 64;    // steps along k in one pair of tiles
 constexpr int RING = 3;      // pairs of tiles in shared memory: one in use, and the others on their way
-constexpr int GROUP = 1;
 constexpr int THREADS = TILE_M / PATCH * TILE_N / PATCH * 32;
 
 // Starts a copy of 16 bytes to shared memory. If `wanted` is false, it reads nothing and writes zeros.
@@ -49,26 +48,29 @@ __device__ void mma(float (&sum)[4], const Fragment& a, const unsigned* b) {
         : "r"(a.square[0]), "r"(a.square[1]), "r"(a.square[2]), "r"(a.square[3]), "r"(b[0]), "r"(b[1]));
 }
 
-// A row is 16 bytes longer than its data, so that the eight rows of a square lie in different banks.
 struct Tiles {
-    half a[TILE_M][DEPTH + 8], b[DEPTH][TILE_N + 8];
+    half a[TILE_M][DEPTH], b[DEPTH][TILE_N];
 };
 
+// Where a column is stored. Each of eight rows orders its 16-byte pieces differently, so that the rows of a square lie
+// in different banks.
+__device__ int swizzled(int row, int col) { return col ^ (row % 8 * 8); }
+
 // The block starts to copy a part of a matrix to a tile. Only `rows` by `cols` elements exist; the others become zero.
-template <int ROWS, int PITCH>
-__device__ void fetch(half (&tile)[ROWS][PITCH], const half* corner, int stride, int rows, int cols) {
-    constexpr int ACROSS = PITCH / 8 - 1;
+template <int ROWS, int COLS>
+__device__ void fetch(half (&tile)[ROWS][COLS], const half* corner, int stride, int rows, int cols) {
+    constexpr int ACROSS = COLS / 8;
     int row = threadIdx.x / ACROSS, col = threadIdx.x % ACROSS * 8;
     const half* from = corner + row * stride + col;
     int rows_left = col < cols ? rows - row : 0;
 #pragma unroll
     for (int down = 0; down < ROWS; down += THREADS / ACROSS) {
-        copy_async(&tile[row + down][col], from + down * stride, down < rows_left);
+        copy_async(&tile[row + down][swizzled(row, col)], from + down * stride, down < rows_left);
     }
 }
 
 __global__ void __launch_bounds__(THREADS) multiply(const half* a, const half* b, float* c, int m, int n, int k) {
-    extern __shared__ __align__(16) Tiles ring[];
+    extern __shared__ __align__(128) Tiles ring[];
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     int top = blockIdx.y * TILE_M, left = blockIdx.x * TILE_N;
     int patch_top = warp / (TILE_N / PATCH) * PATCH, patch_left = warp % (TILE_N / PATCH) * PATCH;
@@ -78,53 +80,51 @@ __global__ void __launch_bounds__(THREADS) multiply(const half* a, const half* b
         fetch(tiles.b, b + first * n + left, n, k - first, n - left);
         __pipeline_commit();
     };
+    // One barrier says two things: the next tiles have arrived, and every warp has finished reading these.
+    auto wait = [] {
+        __pipeline_wait_prior(RING - 2);
+        __syncthreads();
+    };
     // There are two sets of fragments, so that one is being read while the other is multiplied.
-    Fragment from_a[2][PATCH / 16] = {}, from_b[2][PATCH / 16] = {};
+    Fragment from_a[2][PATCH / 16], from_b[2][PATCH / 16];
     auto read = [&](const Tiles& tiles, int step) {
         int row = lane % 16, col = lane / 16 * 8;
         for (int i = 0; i < PATCH / 16; i++) {
-            from_a[step % 2][i] = load(&tiles.a[patch_top + 16 * i + row][16 * step + col]);
-            from_b[step % 2][i] = load_transposed(&tiles.b[16 * step + row][patch_left + 16 * i + col]);
-        }
-    };
-
-    float sum[PATCH / 16][PATCH / 8][4] = {};
-    auto add = [&](int set) {
-        for (int i = 0; i < PATCH / 16; i++) {
-            for (int j = 0; j < PATCH / 8; j++) {
-                mma(sum[i][j], from_a[set][i], &from_b[set][j / 2].square[j % 2 * 2]);
-            }
+            from_a[step % 2][i] = load(&tiles.a[patch_top + 16 * i + row][swizzled(row, 16 * step + col)]);
+            from_b[step % 2][i] = load_transposed(&tiles.b[16 * step + row][patch_left + swizzled(row, 16 * i + col)]);
         }
     };
 
     for (int ahead = 0; ahead < RING - 1; ahead++) {
         start(ring[ahead], ahead * DEPTH);
     }
-    bool has_patch = top + patch_top < m && left + patch_left < n;
+    wait();
+
+    float sum[PATCH / 16][PATCH / 8][4] = {};
     int now = 0, spare = RING - 1;
-    for (int first = 0; first < k; first += DEPTH, spare = now, now = now + 1 < RING ? now + 1 : 0) {
-        // One barrier says two things: these tiles have arrived, and every warp has finished with the spare ones.
-        __pipeline_wait_prior(RING - 2);
-        __syncthreads();
-        if (!has_patch) {
-            start(ring[spare], first + (RING - 1) * DEPTH);
-            continue;
-        }
-        // A step multiplies what the step before it read, so the tensor cores have work right after the barrier.
+    read(ring[now], 0);
+    for (int first = 0; first < k; first += DEPTH) {
 #pragma unroll
         for (int step = 0; step < DEPTH / 16; step++) {
-            read(ring[now], step);
-            if (step == GROUP) {
+            if (step + 1 < DEPTH / 16) {
+                read(ring[now], step + 1);
+            } else {
+                wait();
+                spare = now;
+                now = now + 1 < RING ? now + 1 : 0;
+                read(ring[now], 0);
+            }
+            if (step == 0) {
                 start(ring[spare], first + (RING - 1) * DEPTH);
             }
-            add(1 - step % 2);
+            for (int i = 0; i < PATCH / 16; i++) {
+                for (int j = 0; j < PATCH / 8; j++) {
+                    mma(sum[i][j], from_a[step % 2][i], &from_b[step % 2][j / 2].square[j % 2 * 2]);
+                }
+            }
         }
     }
     __pipeline_wait_prior(0);
-    if (!has_patch) {
-        return;
-    }
-    add(1);
 
 #pragma unroll
     for (int i = 0; i < PATCH / 16; i++) {
