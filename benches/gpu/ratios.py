@@ -34,10 +34,7 @@ RIVALS = {
         Rival("PyTorch", "addmm, argmin, one-hot product", 50),
         Rival("torch.compile", "the same", way="compile"),
     ],
-    "unroll": [
-        Rival("PyTorch", "addmm, argmin"),
-        Rival("torch.compile, TF32", "the same", 2, "compile+tf32"),
-    ],
+    "unroll": [Rival("PyTorch", "addmm, argmin"), Rival("torch.compile, TF32", "the same", 2, "compile+tf32")],
     "silhouette": [
         Rival("PyTorch", "cdist, one-hot product"),
         Rival("torch.compile", "the same", 8, "compile"),

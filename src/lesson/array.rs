@@ -293,3 +293,17 @@ impl<'de> Deserialize<'de> for Number {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halves_are_rounded_to_the_nearest_and_read_as_floats() {
+        let given = [1.0, -0.25, 2049.0, 2051.0, 65519.0, 65520.0];
+        let array = Array::from_fn(Element::named("half").unwrap(), given.len(), &|at| Number::Double(given[at]));
+        assert_eq!((array.bytes().len(), &array.bytes()[..4]), (12, &[0x00, 0x3c, 0x00, 0xb4][..]));
+        assert!(array.numbers().eq([1.0, -0.25, 2048.0, 2052.0, 65504.0, f32::INFINITY].map(Number::Single)));
+        assert_eq!(array.as_slice::<f32>(), None);
+    }
+}

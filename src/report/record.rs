@@ -34,7 +34,7 @@ pub struct Baseline {
     pub call: String,
     /// The median time.
     pub median_ms: f64,
-    /// How many times as fast the lesson's tuned stage means to be.
+    /// How many times as fast the lesson's fastest stage means to be, or 0 if there is no target.
     pub target: f64,
 }
 

@@ -66,3 +66,18 @@ fn silhouette_far_from_the_origin() {
                 inputs.points = { kind = 'fractions', min = 1000, max = 1001 }";
     assert_correct("silhouette", case, None);
 }
+
+#[test]
+fn gemm() {
+    assert_correct("gemm", "params = { m = 131, n = 133, k = 27 }", None);
+}
+
+#[test]
+fn tensor_once_round_its_ring() {
+    assert_correct("tensor", "params = { m = 144, n = 80, k = 208 }", None);
+}
+
+#[test]
+fn attention() {
+    assert_correct("attention", "params = { heads = 2, nq = 131, nk = 133 }", None);
+}

@@ -108,7 +108,7 @@ pub fn timings(directive: &mut Directive<'_>) -> Result<String> {
     Ok(figure("timings", &bars(&all, 0.0), &caption))
 }
 
-/// Each tuned stage against its library.
+/// Each lesson's fastest right stage against its libraries.
 pub fn ratios(sources: &Sources) -> Result<String> {
     let Some(record) = sources.record.as_ref().filter(|it| !it.baselines.is_empty()) else {
         return Ok(UNRECORDED.into());
@@ -117,20 +117,28 @@ pub fn ratios(sources: &Sources) -> Result<String> {
     for baseline in &record.baselines {
         let lesson = sources.lesson(&baseline.lesson)?;
         let missing = || format!("the record has a baseline for `{}` without its stages' times", lesson.name());
-        let ms = |stage| times(sources, lesson, stage).map(|times| times.median_ms).with_context(missing);
+        let ms = |stage: &str| times(sources, lesson, stage).map(|times| times.median_ms);
         let bench = entry(sources, lesson).and_then(|entry| entry.bench.as_ref()).with_context(missing)?;
-        let (tuned, library) = (ms("tuned")?, format!("{} {}", baseline.library, baseline.version));
+        let right = bench.results.iter().filter(|timing| timing.verdict == Verdict::Correct);
+        let timed = right.filter_map(|timing| Some((&timing.stage, ms(&timing.stage)?)));
+        let (stage, fastest) = timed.min_by(|a, b| a.1.total_cmp(&b.1)).with_context(missing)?;
         rows.push(vec![
             format!("{}<small>{}</small>", code(lesson.name()), parts::sizes(&bench.params)),
-            rounded(ms(FIXED)?),
-            rounded(tuned),
-            format!("{}<small>{}</small>", escape(&library), escape(&baseline.call)),
+            rounded(ms(FIXED).with_context(missing)?),
+            format!("{}<small>{}</small>", rounded(fastest), escape(stage)),
+            format!(
+                "{}<small>{}; {}</small>",
+                escape(&baseline.library),
+                escape(&baseline.call),
+                escape(&baseline.version)
+            ),
             rounded(baseline.median_ms),
-            format!("<b>{}×</b>", rounded(baseline.median_ms / tuned)),
-            format!("{}×", baseline.target),
+            format!("<b>{}×</b>", rounded(baseline.median_ms / fastest)),
+            if baseline.target > 0.0 { format!("{}×", baseline.target) } else { String::new() },
         ]);
     }
-    let headings = ["Lesson", ">Fixed, ms", ">Tuned, ms", "Library", ">Its ms", ">Ratio", ">Target"];
-    let caption = format!("Median times. The ratio is the library's time over the tuned stage's. {}", card(record));
+    let headings = ["Lesson", ">Fixed, ms", ">Fastest, ms", "Library", ">Its ms", ">Ratio", ">Target"];
+    let caption =
+        format!("Median times. The ratio is the library's time over that of our fastest right stage. {}", card(record));
     Ok(figure("", &table(&headings, rows), &caption))
 }
