@@ -48,7 +48,6 @@ __global__ void match(const float* queries, int nq, const float* database, int n
 
 #pragma unroll 1
         for (int v = 0; v < 2; v++) {
-            // __syncthreads();
             partials[row][part] = partial_distance(mine, &tile[v][part]);
             __syncthreads();
             if (part == 0 && first + v < nd) {

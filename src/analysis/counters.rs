@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::profile::{Counters, LineProfile, Profile, Work};
+use super::reads::ReadCounter;
 use crate::sim::kernel::{Cost, Effect};
 use crate::sim::lanes::{LANES, Lane, LaneMask, Row};
 use crate::sim::observer::{Access, BlockAt, OpTally, Region, Scene};
@@ -18,6 +19,7 @@ pub(super) struct Profiler {
     ops: Vec<Counters>,
     /// For each resident block and thread, its bytes of global and of shared memory.
     traffic: Vec<Vec<[u64; 2]>>,
+    pub reads: ReadCounter,
 }
 
 impl Profiler {
@@ -41,12 +43,14 @@ impl Profiler {
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
+        self.reads.block_started(block);
         self.traffic.resize(self.traffic.len().max(block.resident + 1), Vec::new());
         self.traffic[block.resident].clear();
         self.traffic[block.resident].resize(scene.launch.block.count() as usize, [0; 2]);
     }
 
     pub fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {
+        self.reads.launch_ended(scene);
         let mut lines = BTreeMap::<_, Counters>::new();
         for ((op, tally), mut counters) in scene.kernel.ops.iter().zip(tallies).zip(self.ops.drain(..)) {
             let Some(at) = op.at.filter(|_| tally.warps > 0 && op.cost != Cost::Free) else { continue };
@@ -61,6 +65,7 @@ impl Profiler {
     }
 
     pub fn access(&mut self, access: &Access<'_>) {
+        self.reads.access(access);
         let Access { subwarp, op, region, addresses, .. } = *access;
         let (counters, Some(work)) = (&mut self.ops[subwarp.pc as usize], self.launches.last_mut()) else { return };
         let (lanes, bytes) = (u64::from(subwarp.lanes.count()), u64::from(op.bytes()));

@@ -10,6 +10,7 @@ mod journal;
 mod naming;
 mod profile;
 mod race;
+mod reads;
 mod recorder;
 mod rows;
 mod trace;
@@ -23,6 +24,7 @@ pub(crate) use journal::{HostCall, Journal, QueuedWork, RacingCalls, Role};
 pub(crate) use naming::{element_in, element_name};
 pub use profile::{Counters, LineProfile, Profile, Work};
 use race::Races;
+pub(crate) use reads::{Origin, Reads};
 use recorder::Recorder;
 pub use trace::{Action, Event, Touch, Trace, TraceFilter};
 pub use undefined::undefined_in;
@@ -78,6 +80,11 @@ impl Analysis {
     /// The costs so far, if they were asked for.
     pub fn profile(&self) -> Option<Profile> {
         self.profiler.as_ref().map(Profiler::profile)
+    }
+
+    /// What the busiest threads of each launch read, if costs were asked for.
+    pub(crate) fn reads(&self) -> Vec<Reads> {
+        self.profiler.as_ref().map(|profiler| profiler.reads.launches.clone()).unwrap_or_default()
     }
 
     /// The events so far, if they were asked for.

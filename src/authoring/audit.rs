@@ -88,7 +88,7 @@ impl Audit {
             }
         }
         if public.judge(&lesson.kernel(lesson.stage(STARTER)?)?)?.summary.verdict == Verdict::Correct {
-            let why = format!("stage `{STARTER}` passes under the plan of `{FIXED}`, so learners have nothing to mend");
+            let why = format!("stage `{STARTER}` passes under the plan of `{FIXED}`, so learners have nothing to fix");
             self.fault(why + "; put a fault in its kernel, or add a case that shows the one that is there", None);
         }
         Ok(())

@@ -41,7 +41,8 @@ impl Handout {
             return Err(Error::Exists { path: to.into(), advice: "name a new or empty folder, or an earlier handout" });
         }
         let (title, names) = (course.title(), lessons.iter().map(Lesson::name).collect::<Vec<_>>());
-        let index = toml! { version = 1 title = title handout = true lessons = names };
+        let mut index = toml! { version = 1 title = title handout = true lessons = names };
+        index.extend(course.has_second_exercises().then(|| ("second_exercises".to_owned(), Value::from(true))));
         // The index goes first, so that a copy which was cut short is known for a handout and can be finished.
         let (mut texts, mut quotations) = (vec![(INDEX.into(), index.to_string())], Vec::new());
         if !to.join("README.md").exists() {

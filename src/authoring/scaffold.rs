@@ -31,7 +31,10 @@ pub(crate) fn new_course(root: &Path) -> Result<Course, Error> {
     // A workbook knows its course by the title, so two courses should not start with the same one.
     let folder = std::path::absolute(root).ok().and_then(|root| Some(root.file_name()?.to_string_lossy().into_owned()));
     let title = toml::Value::from(folder.unwrap_or_else(|| "A course".into()));
-    let index = format!("version = 1\ntitle = {title}\n\n# In the order of the course.\nlessons = [\"{EXAMPLE}\"]\n");
+    let second = "# Learners also write each lesson's code from a blank file.\n# second_exercises = true";
+    let index = format!(
+        "version = 1\ntitle = {title}\n\n{second}\n\n# In the order of the course.\nlessons = [\"{EXAMPLE}\"]\n"
+    );
     let mut texts = example(EXAMPLE);
     texts.push((INDEX.into(), index));
     write(root, &texts)?;

@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use super::html::HtmlArgs;
 use super::judging::{Format, RunArgs, print_json};
-use super::learning::{lesson_meant, lesson_of_file, warn_if_unsaved, width};
+use super::learning::{exercise_meant, lesson_of_file, warn_if_unsaved, width};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
-use crate::lesson::{FIXED, Lesson};
+use crate::lesson::FIXED;
 use crate::runner::{Report, Runner};
 use crate::toolchain::Source;
-use crate::workbook::{Attempt, Workbook, view};
+use crate::workbook::{Attempt, Exercise, Workbook, view};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The lesson; `warplings list` names them [default: in a workbook, the one that you are on]
+    /// The lesson, or write/NAME for its second exercise; `warplings list` names them [default: in a workbook, the one that you are on]
     name: Option<String>,
     /// Your kernel [default: NAME.cu]
     #[arg(value_name = "FILE.cu")]
@@ -30,8 +30,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let workbook = global.workbook_if_any()?;
-    let (lesson, file) = subject(args, global, workbook.as_ref())?;
-    let runner = Runner::new(&lesson, args.runs.options())?;
+    let (exercise, file) = subject(args, global, workbook.as_ref())?;
+    let (name, lesson) = (exercise.name(), exercise.lesson());
+    let runner = Runner::new(lesson, args.runs.options())?;
     let source = Source::read(&file)?;
     let sources = lesson.gather_around(&file, source)?;
     let kernel = lesson.compile_answer(&super::setup::toolchain()?, sources)?;
@@ -39,17 +40,17 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
         let progress = Progress::new(lesson.name(), runner.planned_runs());
         runner.with_progress(&|| progress.step()).judge(kernel)
     })?;
-    let workbook = workbook.filter(|workbook| workbook.is_exercise(lesson.name(), &file));
-    let saved = workbook.as_ref().map(|workbook| workbook.record(lesson.name(), &attempt));
+    let workbook = workbook.filter(|workbook| workbook.exercise_in(&file) == Some(name));
+    let saved = workbook.as_ref().map(|workbook| workbook.record(name, &attempt));
 
     let exit = attempt.verdict().into();
-    let command = global.command(&["check", lesson.name(), attempt.kernel.file()]);
-    let text = view::attempt(&attempt, &lesson, &command, width());
+    let command = global.command(&["check", name, attempt.kernel.file()]);
+    let text = view::attempt(&attempt, lesson, &command, width());
     match args.format {
         Format::Text => {
             print(&text)?;
             if let Some(workbook) = workbook {
-                print(&view::after_check(&workbook, &lesson, &attempt, width()))?;
+                print(&view::after_check(&workbook, name, &attempt, width()))?;
             }
         }
         Format::Json => {
@@ -58,16 +59,16 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     }
     saved.into_iter().for_each(warn_if_unsaved);
     let entry = (lesson.stage(FIXED)?, &attempt.kernel, &attempt.result);
-    args.html.write_kernels(&text, &lesson, &attempt.options, &[entry])?;
+    args.html.write_kernels(&text, lesson, &attempt.options, &[entry])?;
     Ok(exit)
 }
 
-/// The lesson and the file that the arguments mean.
-fn subject(args: &Args, global: &Global, workbook: Option<&Workbook>) -> Result<(Lesson, PathBuf), Error> {
+/// The exercise and the file that the arguments mean.
+fn subject(args: &Args, global: &Global, workbook: Option<&Workbook>) -> Result<(Exercise, PathBuf), Error> {
     let name = args.name.as_deref();
-    let lesson = match (workbook, name) {
-        (Some(workbook), _) => lesson_meant(workbook, name)?,
-        (None, Some(name)) => global.course()?.lesson(lesson_of_file(name).unwrap_or(name))?,
+    let exercise = match (workbook, name) {
+        (Some(workbook), _) => exercise_meant(workbook, name)?,
+        (None, Some(name)) => Exercise::load(&global.course()?, lesson_of_file(name).unwrap_or(name))?,
         (None, None) => {
             return Err(Error::usage("outside a workbook, name the lesson: `warplings check NAME FILE.cu`"));
         }
@@ -75,8 +76,10 @@ fn subject(args: &Args, global: &Global, workbook: Option<&Workbook>) -> Result<
     let given = args.file.clone().or(name.filter(|name| lesson_of_file(name).is_some()).map(PathBuf::from));
     let file = match (given, workbook) {
         (Some(file), _) => file,
-        (None, Some(workbook)) => workbook.present_exercise(lesson.name())?,
-        (None, None) => format!("{}.cu", lesson.name()).into(),
+        (None, Some(workbook)) => workbook.present_file(exercise.name())?,
+        (None, None) => format!("{}.cu", exercise.name()).into(),
     };
-    Ok((lesson, file))
+    // `check max write/max.cu` means the exercise that the file belongs to.
+    let owner = workbook.and_then(|workbook| Exercise::load(workbook.course(), workbook.exercise_in(&file)?).ok());
+    Ok((owner.filter(|owner| owner.lesson().name() == exercise.lesson().name()).unwrap_or(exercise), file))
 }

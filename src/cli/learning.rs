@@ -1,15 +1,18 @@
-//! What the learner's commands share: finding the workbook, the lesson that is meant, and the width of the screen.
+//! What the learner's commands share: finding the workbook, the exercise that is meant, and the width of the screen.
 
 use std::io;
 use std::path::Path;
 
 use colored::Colorize;
 
+use super::checking::note;
 use super::{Error, Global, eprint};
 use crate::lesson::{Course, Lesson};
 use crate::report::printable;
-use crate::report::table::WIDTH;
-use crate::workbook::{self, Workbook};
+use crate::report::table::{WIDTH, counted};
+use crate::runner::Runner;
+use crate::toolchain::{Source, Toolchain};
+use crate::workbook::{self, Attempt, Exercise, Supplied, Workbook};
 
 /// Below this, filling prose to the screen does more harm than letting the terminal wrap it.
 const NARROWEST: usize = 30;
@@ -17,14 +20,14 @@ const NARROWEST: usize = 30;
 impl Global {
     /// The workbook that the working folder is in.
     pub(super) fn workbook(&self) -> Result<Workbook, Error> {
-        Ok(Workbook::find(self.course.as_deref())?)
+        Ok(Workbook::find(self.course.as_deref()).inspect(catch_up)?)
     }
 
     /// The same, for commands that also work outside one. A workbook of another course is not theirs to touch.
     pub(super) fn workbook_if_any(&self) -> Result<Option<Workbook>, Error> {
         match Workbook::find(self.course.as_deref()) {
             Err(workbook::Error::NotFound | workbook::Error::OtherCourse(_)) => Ok(None),
-            found => Ok(Some(found?)),
+            found => Ok(Some(found.inspect(catch_up)?)),
         }
     }
 
@@ -34,15 +37,36 @@ impl Global {
     }
 }
 
-/// The lesson with this name, or else the one that the learner is on.
-pub(super) fn lesson_meant(workbook: &Workbook, name: Option<&str>) -> Result<Lesson, Error> {
+/// Gives a workbook what is new in its course. If that fails, the exercises that it has still work.
+fn catch_up(workbook: &Workbook) {
+    let news = match workbook.catch_up() {
+        Ok(Supplied { exercises, tasks: 0 }) if exercises.is_empty() => return,
+        Ok(Supplied { exercises, tasks }) => format!(
+            "the course has changed: added {}, and updated {}. Your code and your progress are kept.",
+            counted(exercises.len() as u64, "exercise"),
+            counted(tasks, "task")
+        ),
+        Err(workbook::Error::Lesson(_)) => return,
+        Err(error) => format!("the workbook could not be brought up to date with its course: {error}"),
+    };
+    eprint(&note(&printable(&news)));
+}
+
+/// The exercise with this name or file, or else the one that the learner is on.
+pub(super) fn exercise_meant(workbook: &Workbook, name: Option<&str>) -> Result<Exercise, Error> {
     let name = match name {
-        Some(name) => lesson_of_file(name).unwrap_or(name),
+        Some(name) => workbook.exercise_in(Path::new(name)).or(lesson_of_file(name)).unwrap_or(name),
         None => workbook
             .current(&workbook.progress()?)
-            .ok_or_else(|| Error::usage("every lesson is done; name the one that you mean"))?,
+            .ok_or_else(|| Error::usage("every exercise is done; name the one that you mean"))?,
     };
-    Ok(workbook.course().lesson(name)?)
+    Ok(Exercise::load(workbook.course(), name)?)
+}
+
+/// The whole check of a file, with nothing shown meanwhile.
+pub(super) fn judge(toolchain: &Toolchain, lesson: &Lesson, file: &Path) -> Result<Attempt, Error> {
+    let kernel = lesson.compile_answer(toolchain, lesson.gather_around(file, Source::read(file)?)?)?;
+    Ok(Attempt::judge(Runner::new(lesson, Default::default())?, kernel, |runner, kernel| runner.judge(kernel))?)
 }
 
 /// The lesson that a name like `max.cu` stands for, since that is what a shell completes `max` to.

@@ -5,7 +5,7 @@ use super::judging::{Format, RunArgs, print_json};
 use super::progress::Progress;
 use super::{Error, Exit, Global, print};
 use crate::device::cuda::Gpu;
-use crate::lesson::{Kernel, Lesson, Stage, Venue, Verdict};
+use crate::lesson::{Kernel, Lesson, STARTER, Stage, Venue, Verdict};
 use crate::report::{self, Context};
 use crate::runner::{GpuRunner, Options, Report, Runner, StageResult};
 
@@ -23,6 +23,9 @@ pub(super) struct Args {
     /// Run only this stage, and show all its findings
     #[arg(long, value_name = "S")]
     stage: Option<String>,
+    /// In a workbook, show the fix of a lesson that you have not passed
+    #[arg(long)]
+    show_fix: bool,
     #[command(flatten)]
     runs: RunArgs,
     /// How to print the results
@@ -39,7 +42,11 @@ enum Backend {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
-    let (course, options) = (global.course_here()?, args.runs.options());
+    let (workbook, options) = (global.workbook_if_any()?, args.runs.options());
+    let course = workbook.as_ref().map_or_else(|| global.course(), |workbook| Ok(workbook.course().clone()))?;
+    let spoilable = workbook.filter(|_| !args.show_fix && args.stage.is_none() && !course.is_handout());
+    let passes = spoilable.map(|workbook| workbook.progress().unwrap_or_default());
+    let is_hidden = |lesson: &Lesson| passes.as_ref().is_some_and(|passes| passes.passed(lesson.name()).is_none());
     let lessons = args.name.as_ref().map_or_else(|| course.lessons(), |name| Ok(vec![course.lesson(name)?]))?;
     if options.profile && args.backend == Some(Backend::Cuda) {
         return Err(Error::usage("only the simulator counts costs; leave out --profile or --backend cuda"));
@@ -55,7 +62,8 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let (mut reports, mut text) = (Vec::new(), String::new());
     let progress = args.all.then(|| Progress::new("lessons", lessons.len() as u64));
     for lesson in &lessons {
-        let stages = kernels(lesson, args.stage.as_slice())?;
+        let only = args.stage.clone().or_else(|| is_hidden(lesson).then(|| STARTER.into()));
+        let stages = kernels(lesson, only.as_slice())?;
         let report = judge(lesson, &stages, &options, args, gpu.as_mut())?;
         if !args.all || options.profile {
             let command = global.command(&["lesson", lesson.name()]);
@@ -74,6 +82,11 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
         (Format::Json, _) => print_json(&reports)?,
         (Format::Text, _) if args.all => print(&(text + &report::lesson::overview(&reports)))?,
         (Format::Text, _) => print(&text)?,
+    }
+    if args.format == Format::Text && lessons.iter().any(is_hidden) {
+        print(
+            "\nThe other stages and the fix are hidden until you pass the lesson. To see them now, add --show-fix.\n",
+        )?;
     }
     Ok(reports.iter().flat_map(|report| &report.results).map(exit).max().unwrap_or(Exit::Success))
 }

@@ -5,7 +5,7 @@ use colored::Colorize;
 use super::{Error, Exit, Global, print};
 use crate::lesson::Course;
 use crate::report::printable;
-use crate::workbook::{Workbook, view};
+use crate::workbook::{Exercise, Workbook, view};
 
 #[derive(clap::Args)]
 pub(super) struct Args {}
@@ -19,8 +19,8 @@ pub(super) fn run(_args: &Args, global: &Global) -> Result<Exit, Error> {
 }
 
 fn with_progress(workbook: &Workbook) -> Result<String, Error> {
-    let (lessons, progress) = (workbook.course().lessons()?, workbook.progress()?);
-    let list = view::list(workbook, &lessons, &progress, workbook.current(&progress));
+    let (exercises, progress) = (Exercise::all(workbook.course())?, workbook.progress()?);
+    let list = view::list(workbook, &exercises, &progress, workbook.current(&progress));
     Ok(format!("{list}\n{}\n", view::standing(workbook, &progress)))
 }
 
@@ -30,6 +30,6 @@ fn titles(course: &Course, global: &Global) -> Result<String, Error> {
     for (number, lesson) in (1..).zip(course.lessons()?) {
         text += &format!("{number:>3}  {:width$}  {}\n", lesson.name().bold(), printable(&lesson.manifest().title));
     }
-    let (see, mend) = (global.command(&["lesson", "NAME"]), global.command(&["init"]));
-    Ok(text + &printable(&format!("\nSee one with `{see}`, or mend them yourself with `{mend}`.\n")))
+    let (see, begin) = (global.command(&["lesson", "NAME"]), global.command(&["init"]));
+    Ok(text + &printable(&format!("\nSee one with `{see}`, or fix them yourself with `{begin}`.\n")))
 }

@@ -65,7 +65,7 @@ enum Command {
     List(list::Args),
     /// Run a lesson's buggy and fixed kernels, and see what goes wrong and why
     Lesson(lesson::Args),
-    /// Make a workbook: a folder with each lesson's buggy kernel, for you to mend
+    /// Make a workbook: a folder with each lesson's exercises
     Init(init::Args),
     /// Check your workbook's kernels as you save them, one lesson after another
     Watch(watch::Args),
@@ -75,7 +75,7 @@ enum Command {
     Hint(hint::Args),
     /// Show the course's fix as a diff against your kernel
     Solution(solution::Args),
-    /// Bring back a lesson's buggy kernel, and keep a backup of yours
+    /// Start an exercise again, and keep a backup of your file
     Reset(reset::Args),
     /// Grade a class: a file, a folder of students, or a zip from Canvas or Moodle
     Grade(grade::Args),

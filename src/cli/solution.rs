@@ -2,7 +2,7 @@
 
 use colored::Colorize;
 
-use super::learning::lesson_meant;
+use super::learning::exercise_meant;
 use super::{Error, Exit, Global, print};
 use crate::lesson::FIXED;
 use crate::report::diff;
@@ -10,15 +10,16 @@ use crate::toolchain::Source;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The lesson
+    /// The exercise: NAME or write/NAME
     name: String,
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let workbook = global.workbook()?;
-    let lesson = lesson_meant(&workbook, Some(&args.name))?;
+    let exercise = exercise_meant(&workbook, Some(&args.name))?;
+    let lesson = exercise.lesson();
     let fixed = lesson.source(lesson.stage(FIXED)?)?;
-    let theirs = Source::read(&workbook.present_exercise(lesson.name())?)?;
+    let theirs = Source::read(&workbook.present_file(exercise.name())?)?;
     let changes = diff::render(&theirs.text(), &fixed);
     print(&if changes.is_empty() {
         format!("{} is the same as the course's solution.\n", theirs.name())

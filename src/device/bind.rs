@@ -29,11 +29,11 @@ impl Workload {
                         [] => "the file has no `__global__` function (a template counts only once it is used)".into(),
                         _ => format!("the file's kernels are {}", others.join(", ")),
                     })
-                    .help(format!("the lesson launches `{name}`, so keep that name"))
+                    .help(format!("the lesson launches `{name}`, so the kernel must have that name"))
             }
             (Some(kernel), []) => Finding::error(Kind::ApiError, format!("the parameters of `{name}` have changed"))
                 .note(mismatch(call, kernel).unwrap_or_default())
-                .help(format!("the lesson passes ({}), so keep the starter's parameters", self.spell(call))),
+                .help(format!("the lesson passes ({}), so use the parameters that the task gives", self.spell(call))),
             (Some(_), _) => Finding::error(Kind::ApiError, format!("{} kernels are named `{name}`", fitting.len()))
                 .help("keep one, and rename the others"),
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Buffer, Call, Device, Step, Workload};
-use crate::analysis::{self, Action, Analysis, History, Profile, Recording, TraceFilter};
+use crate::analysis::{self, Action, Analysis, History, Profile, Reads, Recording, TraceFilter};
 use crate::finding::{Cause, Diagnoses, Diagnosis, Element, Finding, Hazard, Kind, Location, Severity};
 use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Observer, Program};
@@ -15,6 +15,8 @@ pub(crate) struct Simulation {
     pub results: Option<Vec<Vec<u8>>>,
     pub findings: Vec<Finding>,
     pub profile: Option<Profile>,
+    /// For each of the profile's launches.
+    pub reads: Vec<Reads>,
     pub history: Option<History>,
     /// What the kernels printed.
     pub printed: Vec<u8>,
@@ -108,7 +110,14 @@ fn run_once(
     diagnoses.merge(late.into_iter().map(|new| Diagnosis { seed: Some(seed), ..new }));
     let findings = diagnoses.findings();
     let (profile, history) = (device.analysis.profile(), device.analysis.history());
-    Simulation { results, findings, profile, history, printed: device.gpu.take_output() }
+    Simulation {
+        results,
+        findings,
+        profile,
+        reads: device.analysis.reads(),
+        history,
+        printed: device.gpu.take_output(),
+    }
 }
 
 pub(super) struct Simulator<O = Analysis> {

@@ -17,7 +17,7 @@ pub(crate) enum Error {
     Refused { path: PathBuf, why: String },
     #[error("these parts do not make one run: {0}")]
     Parts(String),
-    #[error("the lesson `{lesson}` cannot be graded: {why}; `warplings course check` shows what to mend")]
+    #[error("the lesson `{lesson}` cannot be graded: {why}; `warplings course check` shows what to fix")]
     Ungradable { lesson: String, why: String },
     #[error("this format holds one student's results, and there are {0}; give one student's work, with --student NAME")]
     NotOneStudent(usize),

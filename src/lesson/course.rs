@@ -30,6 +30,8 @@ struct Index {
     lessons: Vec<String>,
     #[serde(default)]
     handout: bool,
+    #[serde(default)]
+    second_exercises: bool,
 }
 
 impl Course {
@@ -90,7 +92,7 @@ impl Course {
         self.file(path)?.map(|text| parse(&text).map_err(|message| self.invalid(path, message))).transpose()
     }
 
-    /// The error for a file of the course that needs mending.
+    /// The error for a file of the course that has a mistake.
     pub(crate) fn invalid(&self, path: &str, message: String) -> Error {
         Error::Invalid { file: self.files.display(path), message }
     }
@@ -108,6 +110,11 @@ impl Course {
     /// Whether it is a copy for students, without the solutions.
     pub fn is_handout(&self) -> bool {
         self.index.handout
+    }
+
+    /// Whether a learner also writes each lesson's code from a blank file.
+    pub(crate) fn has_second_exercises(&self) -> bool {
+        self.index.second_exercises
     }
 
     /// Loads a lesson by its name, in any letter case.

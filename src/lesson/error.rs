@@ -37,7 +37,7 @@ pub enum Error {
         file: String,
     },
     /// A manifest or the index is wrong.
-    #[error("{file} needs mending: {message}")]
+    #[error("{file} has a mistake: {message}")]
     Invalid {
         /// The file.
         file: String,

@@ -35,8 +35,13 @@ impl From<SpelledHint> for Hint {
 }
 
 impl Hint {
-    pub fn helps_with(&self, symptoms: &[Symptom]) -> bool {
-        self.when.is_empty() || self.when.iter().any(|symptom| symptoms.contains(symptom))
+    pub fn is_for_anything(&self) -> bool {
+        self.when.is_empty()
+    }
+
+    /// Whether it names one of these symptoms.
+    pub fn is_for(&self, symptoms: &[Symptom]) -> bool {
+        self.when.iter().any(|symptom| symptoms.contains(symptom))
     }
 }
 

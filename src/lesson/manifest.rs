@@ -212,6 +212,11 @@ pub struct Case {
     /// How many schedules the simulator tries unless `--runs` says.
     #[serde(default = "usual::<8>")]
     pub runs: u32,
+    /// Takes the place of the lesson's limit, for a case with much more work than the others.
+    pub(crate) max_steps: Option<u32>,
+    /// Whether the stages that promise a fault leave it out, to save time.
+    #[serde(default)]
+    pub(crate) costly: bool,
     /// What passing it earns, to the nearest whole number.
     #[serde(skip)]
     pub points: u32,
@@ -272,11 +277,29 @@ pub struct PromisedFinding {
 pub(crate) struct Limit {
     pub counter: Counter,
     pub per: Option<Counter>,
+    #[serde(default)]
+    pub reads: Reading,
     pub min: Option<Expr>,
     pub max: Option<Expr>,
     #[serde(default)]
     pub cases: Vec<String>,
     pub help: Option<String>,
+}
+
+/// Narrows a budget on one thread's bytes, so that it counts what a task says.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "expected `true`, or the name of a buffer in quotes")]
+pub(crate) enum Reading {
+    /// Whether stores are left out.
+    Only(bool),
+    /// Only the reads of this buffer count.
+    Of(String),
+}
+
+impl Default for Reading {
+    fn default() -> Self {
+        Self::Only(false)
+    }
 }
 
 /// A limit on what a kernel may cost at seed 0.

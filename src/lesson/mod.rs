@@ -45,7 +45,7 @@ pub use kernel::KernelFile;
 /// Its released name.
 pub use kernel::KernelFile as Kernel;
 pub use manifest::{Budget, Buffer, Case, Counter, Manifest, Picture, PromisedFinding, Stage, Tolerance, Venue};
-pub(crate) use manifest::{Limit, Memory};
+pub(crate) use manifest::{Limit, Memory, Reading};
 pub use plan::Plan;
 pub(crate) use points::Points;
 pub(crate) use problem::manifest_path;

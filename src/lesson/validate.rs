@@ -6,7 +6,10 @@ use super::expr::{DRAW, MAX_DRAW};
 use super::generator::Generator;
 use super::manifest::Reference;
 use super::tokens::is_name;
-use super::{Buffer, Case, Element, FIXED, Limit, Manifest, Memory, Params, Points, STARTER, Venue, reference};
+use super::{
+    Buffer, Case, Counter, Element, FIXED, Form, Limit, Manifest, Memory, Params, Points, Reading, STARTER, Venue,
+    reference,
+};
 
 const MAX_RUNS: u32 = 100_000;
 
@@ -47,6 +50,7 @@ impl Manifest {
         if let Reference::Builtin(name) = &self.reference {
             reference::builtin(name)?;
         }
+        self.all_limits().try_for_each(|limit| self.check_reads(limit))?;
         self.check_grading()?;
         self.check_files()?;
         let mut executed = 0;
@@ -56,6 +60,21 @@ impl Manifest {
 
     fn all_limits(&self) -> impl Iterator<Item = &Limit> {
         self.limits.iter().chain(&self.write.limits)
+    }
+
+    fn check_reads(&self, limit: &Limit) -> Result<(), String> {
+        match (&limit.reads, limit.counter) {
+            (Reading::Only(false), _) => Ok(()),
+            _ if self.form() != Form::Kernels => Err("a budget's `reads` is for a lesson without host code".into()),
+            (Reading::Of(name), _) if self.buffers.iter().all(|buffer| buffer.name != *name) => {
+                Err(format!("a budget counts the reads of `{name}`, and there is no such buffer"))
+            }
+            (_, Counter::ThreadGlobalBytes) | (Reading::Only(true), Counter::ThreadSharedBytes) => Ok(()),
+            _ => {
+                Err("`reads` goes with `thread_global_bytes`, and `reads = true` also with `thread_shared_bytes`"
+                    .into())
+            }
+        }
     }
 
     fn check_grading(&self) -> Result<(), String> {

@@ -5,6 +5,7 @@ use colored::Colorize;
 use super::evidence::{self, Context};
 use super::printable;
 use super::table::{counted, table, verdict};
+use crate::finding::Finding;
 use crate::lesson::{KernelFile, Lesson, Verdict};
 use crate::runner::{CaseResult, StageResult};
 
@@ -21,9 +22,20 @@ pub fn render(context: Context<'_>, result: &StageResult, kernel: &KernelFile) -
         text += &format!("\n{}\n", rest.dimmed());
     }
     text += &evidence::costs(result, kernel);
-    let meaning = meaning(result, kernel);
-    let file = printable(kernel.file());
-    format!("{text}\n{}: {}. {meaning}\n", file.bold(), verdict(result.summary.verdict)).trim_start_matches('\n').into()
+    format!("{text}\n{}", conclusion(result, kernel)).trim_start_matches('\n').into()
+}
+
+/// For a small screen: only the first error or, if there is none, the first wrong output.
+pub(crate) fn first_fault(context: Context<'_>, result: &StageResult, kernel: &KernelFile) -> String {
+    let has_error = result.summary.findings.iter().any(Finding::is_error);
+    let wrong = result.worst_case().filter(|_| !has_error && result.summary.verdict != Verdict::Correct);
+    let runs = wrong.map(|case| evidence::runs(context.lesson, case, "In ", "")).unwrap_or_default();
+    (runs + &evidence::findings(context, result, kernel, 1)).trim_start_matches('\n').into()
+}
+
+/// The file, its verdict, and what that means.
+pub(crate) fn conclusion(result: &StageResult, kernel: &KernelFile) -> String {
+    format!("{}: {}. {}\n", printable(kernel.file()).bold(), verdict(result.summary.verdict), meaning(result, kernel))
 }
 
 /// A row for each case, and what the runs of the worst gave.
@@ -52,7 +64,7 @@ pub(crate) fn meaning(result: &StageResult, kernel: &KernelFile) -> &'static str
     match result.summary.verdict {
         Verdict::Correct => "Every run matches the CPU, and no error was found.",
         Verdict::Slow => "The answers are right; now bring it within the budget.",
-        Verdict::Lucky => "The answers came out right, but nothing makes them: mend the error above.",
+        Verdict::Lucky => "The answers were right, but only by luck. Fix the error above.",
         Verdict::Wrong => "It does not do what the CPU does.",
         Verdict::Nondeterministic => "The same input gives different outputs from run to run.",
         Verdict::Faulted if kernel.program().is_err() => "It does not compile.",

@@ -1,8 +1,38 @@
 //! Holds a run's costs to a manifest's budgets, and names the line that costs the most.
 
-use crate::analysis::{Counters, LineProfile, Profile, Work};
+use crate::analysis::{Counters, LineProfile, Origin, Profile, Reads, Work};
 use crate::finding::{Finding, Kind, Location};
-use crate::lesson::{Counter, Limit};
+use crate::lesson::{Counter, Limit, Reading};
+
+/// What one run cost.
+pub(super) struct Costs {
+    pub profile: Profile,
+    /// For each of the profile's launches.
+    pub reads: Vec<Reads>,
+}
+
+impl Costs {
+    /// The launch whose busiest thread has the most of what a budget counts, and how many bytes that is.
+    fn busiest(&self, budget: &Limit, moved: fn(&Work) -> u64) -> Option<(&Work, u64)> {
+        let origin = origin(budget);
+        let bytes = |launch: usize, work: &Work| match &origin {
+            Some(origin) => self.reads.get(launch).and_then(|reads| reads.get(origin)).copied().unwrap_or(0),
+            None => moved(work),
+        };
+        let launches = self.profile.launches.iter().enumerate();
+        launches.map(|(launch, work)| (work, bytes(launch, work))).max_by_key(|(_, bytes)| *bytes)
+    }
+}
+
+/// Where the reads come from, if a budget counts only reads.
+fn origin(budget: &Limit) -> Option<Origin> {
+    match &budget.reads {
+        Reading::Only(false) => None,
+        Reading::Only(true) if budget.counter == Counter::ThreadSharedBytes => Some(Origin::Shared),
+        Reading::Only(true) => Some(Origin::Global),
+        Reading::Of(buffer) => Some(Origin::Buffer(buffer.clone())),
+    }
+}
 
 /// Where a counter is read.
 enum Source {
@@ -38,14 +68,19 @@ impl Counter {
 }
 
 /// An `over-budget` error if the profile is over the budget, whose limit for this case is `max`.
-pub(super) fn check(budget: &Limit, max: i64, profile: &Profile) -> Option<Finding> {
+pub(super) fn check(budget: &Limit, max: i64, costs: &Costs) -> Option<Finding> {
     let finding = match meaning(budget.counter) {
-        (Source::Lines(read), noun) => over_lines(read, noun, budget.per, max, profile)?,
+        (Source::Lines(read), noun) => over_lines(read, noun, budget.per, max, &costs.profile)?,
         (Source::BusiestThread(read), noun) => {
-            let work = profile.launches.iter().max_by_key(|work| read(work)).filter(|work| read(work) as i64 > max)?;
+            let (work, bytes) = costs.busiest(budget, read).filter(|(_, bytes)| *bytes as i64 > max)?;
+            let deed = match origin(budget) {
+                Some(Origin::Buffer(name)) => format!("reads {bytes} bytes of `{name}`"),
+                Some(_) => format!("reads {bytes} {noun}"),
+                None => format!("moves {bytes} {noun}"),
+            };
             let message = format!("one thread of `{}` does too much of the work", work.kernel);
             Finding::error(Kind::OverBudget, message)
-                .note(format!("it moves {} {noun}, and one thread's share is at most {max}", read(work)))
+                .note(format!("it {deed}, and one thread's share is at most {max}"))
                 .help(format!("give each of the {} threads its own part of the input", work.threads))
         }
     };
@@ -53,10 +88,10 @@ pub(super) fn check(budget: &Limit, max: i64, profile: &Profile) -> Option<Findi
 }
 
 /// An `over-budget` error if the profile has less of something than the lesson asks for.
-pub(super) fn check_minimum(budget: &Limit, min: i64, profile: &Profile) -> Option<Finding> {
+pub(super) fn check_minimum(budget: &Limit, min: i64, costs: &Costs) -> Option<Finding> {
     let count = |counter| match meaning(counter).0 {
-        Source::Lines(read) => read(&profile.total()),
-        Source::BusiestThread(read) => profile.launches.iter().map(read).max().unwrap_or(0),
+        Source::Lines(read) => read(&costs.profile.total()),
+        Source::BusiestThread(read) => costs.busiest(budget, read).map_or(0, |(_, bytes)| bytes),
     };
     let amount = count(budget.counter) as f64 / budget.per.map_or(1, count).max(1) as f64;
     let per = budget.per.map(|per| format!(" per {}", meaning(per).1.trim_end_matches('s'))).unwrap_or_default();

@@ -34,8 +34,8 @@ impl Runner<'_> {
         Some(Hosted { lesson: self.lesson, program: kernel.host.as_deref()?, kernel, problem, unrolled })
     }
 
-    pub(super) fn program_run(&self, seed: u64, recording: Recording) -> Run {
-        Run { seed, limits: self.limits(), recording, ..Run::default() }
+    pub(super) fn program_run(&self, problem: &Problem, seed: u64, recording: Recording) -> Run {
+        Run { seed, limits: self.limits(&problem.case), recording, ..Run::default() }
     }
 }
 
@@ -72,7 +72,14 @@ impl Hosted<'_> {
         findings.extend(bad_ending(outcome.ending).filter(|_| !explained));
         let results = finished.then(|| self.collect(folder, &printed, &mut findings));
         let printed = [printed, contents(&mut stderr)?].concat();
-        Ok(Simulation { results, findings, profile: outcome.profile, history: outcome.history, printed })
+        Ok(Simulation {
+            results,
+            findings,
+            profile: outcome.profile,
+            reads: Vec::new(),
+            history: outcome.history,
+            printed,
+        })
     }
 
     /// Writes the inputs, and gives the program's arguments. Buffers that share a file follow each other in it.

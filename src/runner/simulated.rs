@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
+use super::budget::Costs;
 use super::tally::Tally;
 use super::{Bound, CaseResult, Runner, budget, each_seed};
 use crate::analysis::Recording;
 use crate::device::{self, Simulation};
 use crate::finding::{Kind, Severity};
-use crate::lesson::{Error, Expr, KernelFile, Limit, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
+use crate::lesson::{Case, Error, Expr, FIXED, KernelFile, Limit, MAX_SIMULATED_BYTES, Problem, Stage, Verdict};
 use crate::sim::Limits;
 
 /// How many runs go between looks at whether the kernel has failed to finish, since each such run costs the whole budget
@@ -38,7 +39,9 @@ impl Runner<'_> {
             }
             Some(result)
         };
-        let results: Vec<_> = self.problems.par_iter().enumerate().map(run).collect();
+        let runs_all = stage.verdict == Verdict::Correct || stage.name == FIXED || self.options.case.is_some();
+        let problems: Vec<&Problem> = self.problems.iter().filter(|it| runs_all || !it.case.costly).collect();
+        let results: Vec<_> = problems.into_par_iter().enumerate().map(run).collect();
         // Later cases that had already begun are dropped too, so that the number of cores changes nothing.
         results.into_iter().take(last.into_inner().saturating_add(1)).flatten().collect()
     }
@@ -57,11 +60,11 @@ impl Runner<'_> {
         let run =
             |seed: u64| self.simulate(&bound, problem, seed, Recording { profile: costed && seed == 0, trace: None });
 
-        let (mut profile, mut printed) = (None, None);
+        let (mut costs, mut printed) = (None, None);
         let _ = each_seed(self.options.seed, self.runs_of(problem), BATCH, |batch| {
             let runs: Vec<_> = batch.par_iter().map(|&seed| (seed, run(seed), (self.on_run)())).collect();
             for (seed, run, ()) in runs {
-                profile = profile.take().or(run.profile);
+                costs = costs.take().or(run.profile.map(|profile| Costs { profile, reads: run.reads }));
                 printed = printed.take().or(Some(run.printed));
                 tally.add(Some(seed), run.results.as_deref(), run.findings);
             }
@@ -74,27 +77,28 @@ impl Runner<'_> {
             let findings = self.simulate(&checked, problem, self.options.seed, Recording::default()).findings;
             tally.note_findings(findings.into_iter().filter(|finding| finding.kind == Kind::OutOfBounds));
         }
-        if costed && profile.is_none() && !tally.faulted() {
-            profile = run(0).profile;
+        if costed && costs.is_none() && !tally.faulted() {
+            let Simulation { profile, reads, .. } = run(0);
+            costs = profile.map(|profile| Costs { profile, reads });
         }
 
         #[cfg(unix)]
         if let Some(hosted) = self.hosted(&bound, problem).filter(|_| !tally.faulted()) {
-            let run = || self.program_run(self.options.seed, Recording::default());
+            let run = || self.program_run(problem, self.options.seed, Recording::default());
             tally.note_findings(hosted.computed_on_host(&tally.right_outputs(), &run));
         }
 
         let mut serial = false;
-        if let (Some(profile), false) = (&profile, tally.faulted()) {
+        if let (Some(costs), false) = (&costs, tally.faulted()) {
             for budget in budgets {
                 let value = |end: &Option<Expr>| {
                     let value = end.as_ref().map(|end| end.eval(&problem.params)).transpose();
                     value.map_err(|why| self.lesson.invalid(&problem.case, &why))
                 };
-                let over = value(&budget.max)?.and_then(|max| budget::check(budget, max, profile));
+                let over = value(&budget.max)?.and_then(|max| budget::check(budget, max, costs));
                 serial |= over.is_some() && budget.counter.is_on_one_thread();
                 tally.note_findings(over);
-                tally.note_findings(value(&budget.min)?.and_then(|min| budget::check_minimum(budget, min, profile)));
+                tally.note_findings(value(&budget.min)?.and_then(|min| budget::check_minimum(budget, min, costs)));
             }
         }
         let result = tally.finish();
@@ -103,7 +107,7 @@ impl Runner<'_> {
             replay: (result.summary.verdict != Verdict::Correct)
                 .then(|| self.options.replay(&result.case, result.telling_seed().unwrap_or(0))),
             printed: String::from_utf8_lossy(&printed[..printed.len().min(KEPT_OUTPUT_BYTES)]).into_owned(),
-            profile: profile.filter(|_| self.options.profile),
+            profile: costs.map(|costs| costs.profile).filter(|_| self.options.profile),
             serial,
             ..result
         })
@@ -113,7 +117,7 @@ impl Runner<'_> {
         #[cfg(unix)]
         let hosted = self
             .hosted(bound, problem)
-            .map(|hosted| hosted.run(self.program_run(seed, recording.clone()), Default::default()));
+            .map(|hosted| hosted.run(self.program_run(problem, seed, recording.clone()), Default::default()));
         #[cfg(not(unix))]
         let hosted = None;
         let (manifest, mut run) =
@@ -125,7 +129,7 @@ impl Runner<'_> {
     }
 
     fn launch(&self, bound: &Bound<'_>, problem: &Problem, seed: u64, recording: Recording) -> Simulation {
-        let (manifest, limits) = (self.lesson.manifest(), self.limits());
+        let (manifest, limits) = (self.lesson.manifest(), self.limits(&problem.case));
         let steps = limits.steps_per_launch;
         let (mut conditions, contents) = (
             device::Conditions { seed, limits, needs_acquire: manifest.needs_acquire },
@@ -145,8 +149,8 @@ impl Runner<'_> {
         run
     }
 
-    pub(super) fn limits(&self) -> Limits {
-        let steps = self.lesson.manifest().max_steps.into();
+    pub(super) fn limits(&self, case: &Case) -> Limits {
+        let steps = case.max_steps.unwrap_or(self.lesson.manifest().max_steps).into();
         Limits {
             steps_per_block: steps,
             steps_per_launch: steps,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use crate::lesson::{draft, write_atomically};
 
-/// The version of `workbook.toml` and `progress.toml`.
+/// The version of the files in the workbook's own folder.
 const VERSION: u32 = 1;
 
 /// Writes a file unless something has its name, and says whether it did.

@@ -16,8 +16,8 @@ pub(crate) enum Error {
         .0.display()
     )]
     CourseGone(PathBuf),
-    #[error("{} is missing; `warplings reset {lesson}` brings back the starter", file.display())]
-    NoExercise { file: PathBuf, lesson: String },
+    #[error("{} is missing; `warplings reset {exercise}` brings back the starter", file.display())]
+    NoExercise { file: PathBuf, exercise: String },
     #[error("{} has version {version}, which this warplings cannot read; upgrade warplings", file.display())]
     Newer { file: PathBuf, version: u32 },
     #[error("{} is damaged ({problem}); {advice}", file.display())]

@@ -1,29 +1,35 @@
-//! A learner's folder: one file to mend for each lesson, how far they have come, and what counts as a pass.
+//! A learner's folder: the files of their exercises, how far they have come, and what counts as a pass.
 //!
 //! ```text
-//! NAME.cu                      the exercise
-//! tasks/NAME.md                what to do
-//! backups/NAME-1.cu            what `reset` replaced
+//! NAME.cu, write/NAME.cu       a lesson's exercises
+//! tasks/                       what to do in each
+//! backups/                     what was replaced
 //! .warplings/workbook.toml     which course it follows
+//! .warplings/given.toml        what the course has put here
 //! .warplings/progress.toml     passes and hints
 //! ```
 
 mod disk;
 mod error;
-mod exercises;
+mod exercise;
+mod files;
+mod hints;
 mod progress;
 mod prose;
 mod saves;
 mod settings;
+mod supply;
 pub(crate) mod view;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use crate::runner::{Attempt, second_round};
 pub(crate) use error::Error;
-pub(crate) use exercises::State;
+pub(crate) use exercise::Exercise;
+pub(crate) use files::State;
 pub(crate) use progress::Progress;
 pub(crate) use saves::Saves;
+pub(crate) use supply::Supplied;
 
 use crate::lesson::Course;
 use settings::Settings;
@@ -37,6 +43,8 @@ pub(crate) struct Workbook {
     /// Relative to the working folder where it can be, so that findings name files as the learner would.
     root: PathBuf,
     course: Course,
+    /// Of the exercises, in order.
+    names: Vec<String>,
 }
 
 impl Workbook {
@@ -44,7 +52,7 @@ impl Workbook {
     pub fn find(named: Option<&Path>) -> Result<Self, Error> {
         let root = Self::enclosing().ok_or(Error::NotFound)?;
         let course = Settings::read(&root)?.course(&root, named)?;
-        Ok(Self { root, course })
+        Ok(Self { root, names: Exercise::names(&course), course })
     }
 
     /// The way up from the working folder to the nearest workbook.
@@ -63,20 +71,20 @@ impl Workbook {
         if named.is_some() || !Settings::are_in(root) {
             Settings::write(root, &course, named)?;
         }
-        Ok(Self { root: root.into(), course })
+        Ok(Self { root: root.into(), names: Exercise::names(&course), course })
     }
 
     pub fn course(&self) -> &Course {
         &self.course
     }
 
-    /// The file that the learner edits for a lesson.
-    pub fn exercise(&self, lesson: &str) -> PathBuf {
-        self.root.join(format!("{lesson}.cu"))
+    /// The file that the learner edits in an exercise.
+    pub fn file(&self, exercise: &str) -> PathBuf {
+        self.root.join(format!("{exercise}.cu"))
     }
 
-    /// The file that says what to do in a lesson.
-    pub fn task(&self, lesson: &str) -> PathBuf {
-        self.root.join(format!("tasks/{lesson}.md"))
+    /// The file that says what to do in an exercise.
+    pub fn task(&self, exercise: &str) -> PathBuf {
+        self.root.join(format!("tasks/{exercise}.md"))
     }
 }

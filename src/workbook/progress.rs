@@ -1,25 +1,25 @@
-//! `progress.toml`: which text passed each lesson, how many hints were shown, and where the learner is.
+//! `progress.toml`: which text passed each exercise, how many hints were shown, and where the learner is.
 //!
-//! A pass belongs to a text and not to a lesson, so an exercise that was broken after passing is not counted as done.
+//! A pass belongs to a text, so an exercise that was broken after passing is not counted as done.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::exercises::fingerprint;
+use super::files::fingerprint;
 use super::{Attempt, Error, OWN_FOLDER, Workbook, disk};
-use crate::lesson::{Lesson, Verdict};
+use crate::lesson::Verdict;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Progress {
-    /// The lesson last worked on.
+    /// The exercise last worked on.
     current: Option<String>,
-    /// Lessons that have left the course stay here, in case they come back.
+    /// Exercises that have left the course stay here, in case they come back.
     #[serde(rename = "lesson", skip_serializing_if = "BTreeMap::is_empty")]
-    lessons: BTreeMap<String, Record>,
+    exercises: BTreeMap<String, Record>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,16 +27,29 @@ pub(crate) struct Progress {
 struct Record {
     /// The fingerprint of the text that passed.
     passed: Option<String>,
+    /// How many hints were shown.
     hints: usize,
+    /// Which they were, if that is known.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    shown: BTreeSet<usize>,
+}
+
+impl Record {
+    /// More hints than any lesson has.
+    const MOST_HINTS: usize = 1_000;
+
+    fn shown_hints(&self) -> BTreeSet<usize> {
+        if self.shown.is_empty() { (0..self.hints.min(Self::MOST_HINTS)).collect() } else { self.shown.clone() }
+    }
 }
 
 impl Progress {
-    pub(super) fn passed(&self, lesson: &str) -> Option<&str> {
-        self.lessons.get(lesson)?.passed.as_deref()
+    pub fn passed(&self, exercise: &str) -> Option<&str> {
+        self.exercises.get(exercise)?.passed.as_deref()
     }
 
-    pub(super) fn hints(&self, lesson: &str) -> usize {
-        self.lessons.get(lesson).map_or(0, |record| record.hints)
+    pub(super) fn hints(&self, exercise: &str) -> usize {
+        self.exercises.get(exercise).map_or(0, |record| record.hints)
     }
 }
 
@@ -45,32 +58,32 @@ impl Workbook {
         disk::load(&self.progress_file(), "delete it: your kernels are safe, and `warplings watch` checks them again")
     }
 
-    /// The lesson last worked on if it is not done, or else the next that is not. `None` means that all are done.
+    /// The exercise last worked on if it is not done, or else the next that is not. `None` means that all are done.
     pub fn current(&self, progress: &Progress) -> Option<&str> {
         self.round_from(progress.current.as_deref()).find(|name| !self.is_done(name, progress))
     }
 
-    /// The first lesson after this one that is not done, going round to the start.
-    pub fn next_after(&self, lesson: &str, progress: &Progress) -> Option<&str> {
-        self.round_from(Some(lesson)).skip(1).find(|name| !self.is_done(name, progress))
+    /// The first exercise after this one that is not done, going round to the start.
+    pub fn next_after(&self, exercise: &str, progress: &Progress) -> Option<&str> {
+        self.round_from(Some(exercise)).skip(1).find(|name| !self.is_done(name, progress))
     }
 
-    fn round_from(&self, lesson: Option<&str>) -> impl Iterator<Item = &str> + use<'_> {
-        let names = self.course.names();
-        let (before, after) = names.split_at(names.iter().position(|name| Some(&**name) == lesson).unwrap_or(0));
+    fn round_from(&self, exercise: Option<&str>) -> impl Iterator<Item = &str> + use<'_> {
+        let names = &self.names;
+        let (before, after) = names.split_at(names.iter().position(|name| Some(&**name) == exercise).unwrap_or(0));
         after.iter().chain(before).map(String::as_str)
     }
 
-    /// Notes that the learner has turned to a lesson.
-    pub fn turn_to(&self, lesson: &str) -> Result<(), Error> {
-        self.update(|progress| progress.current = Some(lesson.into()))
+    /// Notes that the learner has turned to an exercise.
+    pub fn turn_to(&self, exercise: &str) -> Result<(), Error> {
+        self.update(|progress| progress.current = Some(exercise.into()))
     }
 
-    /// Notes how a lesson's exercise fared. Any failure takes a pass away, and only a whole check gives one.
-    pub fn record(&self, lesson: &str, attempt: &Attempt) -> Result<(), Error> {
+    /// Notes how an exercise fared. Any failure takes a pass away, and only a whole check gives one.
+    pub fn record(&self, exercise: &str, attempt: &Attempt) -> Result<(), Error> {
         self.update(|progress| {
-            progress.current = Some(lesson.into());
-            let record = progress.lessons.entry(lesson.into()).or_default();
+            progress.current = Some(exercise.into());
+            let record = progress.exercises.entry(exercise.into()).or_default();
             if attempt.passed() {
                 record.passed = Some(fingerprint(attempt.kernel.text()));
             } else if !matches!(attempt.verdict(), Verdict::Correct | Verdict::Undecided) {
@@ -79,19 +92,21 @@ impl Workbook {
         })
     }
 
-    /// How many of a lesson's hints to show now, which is one more than last time, and whether that was noted.
-    pub fn take_hint(&self, lesson: &Lesson) -> (usize, Result<(), Error>) {
-        let mut shown = 1;
+    /// Notes the first of these hints that has not been shown. Gives those shown before, and whether it was noted.
+    pub(super) fn note_hint(&self, exercise: &str, fitting: &[usize]) -> (BTreeSet<usize>, Result<(), Error>) {
+        let mut before = BTreeSet::new();
         let noted = self.update(|progress| {
-            let record = progress.lessons.entry(lesson.name().into()).or_default();
-            shown = record.hints.saturating_add(1);
-            record.hints = shown.min(lesson.manifest().hints.len());
+            let record = progress.exercises.entry(exercise.into()).or_default();
+            before = record.shown_hints();
+            let mut shown = before.clone();
+            shown.extend(fitting.iter().find(|index| !before.contains(index)));
+            (record.hints, record.shown) = (shown.len(), shown);
         });
-        (shown, noted)
+        (before, noted)
     }
 
-    pub(super) fn forget(&self, lesson: &str) -> Result<(), Error> {
-        self.update(|progress| drop(progress.lessons.remove(lesson)))
+    pub(super) fn forget(&self, exercise: &str) -> Result<(), Error> {
+        self.update(|progress| drop(progress.exercises.remove(exercise)))
     }
 
     /// Reads, changes and writes under a lock, so that two commands at once keep each other's changes.
@@ -101,7 +116,7 @@ impl Workbook {
         let before = self.progress()?;
         let mut after = before.clone();
         change(&mut after);
-        after.lessons.retain(|_, record| *record != Record::default());
+        after.exercises.retain(|_, record| *record != Record::default());
         if after == before { Ok(()) } else { disk::store(&self.progress_file(), &after) }
     }
 

@@ -11,7 +11,7 @@ pub(crate) struct Saves<'a> {
 }
 
 struct Watched<'a> {
-    lesson: &'a str,
+    exercise: &'a str,
     /// The fingerprint that was last reported. A file that cannot be read has none.
     settled: Option<String>,
     /// The fingerprint at the last look.
@@ -20,22 +20,22 @@ struct Watched<'a> {
 
 impl<'a> Saves<'a> {
     pub fn new(workbook: &'a Workbook) -> Self {
-        let watch = |lesson: &'a String| {
-            let now = workbook.fingerprint(lesson);
-            Watched { lesson, settled: now.clone(), seen: now }
+        let watch = |exercise: &'a String| {
+            let now = workbook.fingerprint(exercise);
+            Watched { exercise, settled: now.clone(), seen: now }
         };
-        Self { workbook, files: workbook.course.names().iter().map(watch).collect() }
+        Self { workbook, files: workbook.names.iter().map(watch).collect() }
     }
 
-    /// The lessons whose exercises have changed. A change counts once two looks in a row agree, since in the middle
+    /// The exercises whose files have changed. A change counts once two looks in a row agree, since in the middle
     /// of a save the file may be empty, half written or gone.
     pub fn look(&mut self) -> Vec<&'a str> {
         let mut saved = Vec::new();
         for file in &mut self.files {
-            let now = self.workbook.fingerprint(file.lesson);
+            let now = self.workbook.fingerprint(file.exercise);
             if now == file.seen && now != file.settled {
                 file.settled.clone_from(&now);
-                saved.push(file.lesson);
+                saved.push(file.exercise);
             }
             file.seen = now;
         }
@@ -58,8 +58,8 @@ mod tests {
     fn a_save_in_several_steps_is_one_change() {
         let folder = tempfile::tempdir().unwrap();
         let workbook = Workbook::create(folder.path(), None).unwrap();
-        let lesson = workbook.course.names()[0].as_str();
-        let file = workbook.exercise(lesson);
+        let exercise = workbook.names[0].as_str();
+        let file = workbook.file(exercise);
         fs::write(&file, "old").unwrap();
         let mut saves = Saves::new(&workbook);
 
@@ -69,7 +69,7 @@ mod tests {
             fs::write(&file, text).unwrap();
             assert!(saves.look().is_empty() && saves.are_settling());
         }
-        assert_eq!(saves.look(), [lesson]);
+        assert_eq!(saves.look(), [exercise]);
         assert!(saves.look().is_empty() && !saves.are_settling());
     }
 }

@@ -59,14 +59,14 @@ fn check_finds_what_would_give_a_learner_the_wrong_verdict() {
     let only_the_story = "if (i + 1 < n && (n != 8 || heights[0] == 100))";
     for (file, from, to, complaint) in [
         (MANIFEST, "verdict = \"lucky\"", "verdict = \"wrong\"", "should be `wrong`, and is `lucky`"),
-        (MANIFEST, "name = \"buggy\"", "name = \"buggy\"\nsource = \"fixed\"", "learners have nothing to mend"),
+        (MANIFEST, "name = \"buggy\"", "name = \"buggy\"\nsource = \"fixed\"", "learners have nothing to fix"),
         (fixed, "if (i + 1 < n)", only_the_story, "`fixed` is `wrong` on inputs other than the public ones"),
         (fixed, "// Adds", "// It adds", "out of date: the PTX of kernels/climb/fixed.cu"),
         ("kernels/climb/reference.cu", "sum = 0", "sum = 1", "snapshots/climb.snap"),
     ] {
         let before = course.read(file);
         course.edit(file, from, to);
-        assert_has(&teacher.says(1, "course check"), &[complaint, "To mend: 1 of 1"]);
+        assert_has(&teacher.says(1, "course check"), &[complaint, "To fix: 1 of 1"]);
         assert_has(&teacher.says(1, "course handout -o out"), &[complaint, "nothing was written"]);
         assert!(!course.path("out").exists());
         course.write(file, &before);
@@ -94,6 +94,33 @@ fn check_warns_of_lessons_that_can_be_passed_without_the_work() {
     teacher.0.write("lessons/forgotten/lesson.toml", "");
     let pieces = ["wrote snapshots/climb.snap", "make an input random", "`thread_global_bytes`", "lessons/forgotten"];
     assert_has(&teacher.says(0, "course check --refresh"), &pieces);
+}
+
+#[test]
+fn check_warns_of_an_end_that_no_case_is_sure_to_reach() {
+    let teacher = Teacher::new();
+    let ends = ["threads == 255", "heights_max == 9000", "heights_min >= 0 && n == 2049"];
+    teacher.0.edit(MANIFEST, "ends = [", &format!("ends = [\"{}\", ", ends.join("\", \"")));
+    let checked = teacher.says(0, "course check");
+    assert_eq!(ends.map(|end| checked.contains(&format!("reach `{end}`"))), [true, true, false], "{checked}");
+    teacher.0.edit(MANIFEST, "threads == 255", "thraeds == 255");
+    teacher.run_in("", "course check").assert_refused(2, &["lesson.toml", "`thraeds` is not a parameter"]);
+}
+
+#[test]
+fn the_solution_must_meet_the_second_exercises_budgets() {
+    let teacher = Teacher::new();
+    let manifest = teacher.0.read(MANIFEST);
+    let budget = |keys: &str| teacher.0.write(MANIFEST, &format!("{manifest}\n[[write.budget]]\n{keys}\n"));
+    // Each thread reads two heights, and makes one atomic add.
+    for (reads, max, code) in [("'heights'", 8, 0), ("'heights'", 7, 1), ("true", 12, 0), ("true", 11, 1)] {
+        budget(&format!("counter = 'thread_global_bytes'\nreads = {reads}\nmax = {max}"));
+        assert_eq!(teacher.says(code, "course check").contains("budget of the second exercise"), code == 1);
+    }
+    budget("counter = 'thread_global_bytes'\nreads = 'hieghts'\nmax = 8");
+    teacher.run_in("", "course check").assert_refused(2, &["`hieghts`", "no such buffer"]);
+    budget("counter = 'global_sectors'\nreads = true\nmax = 8");
+    teacher.run_in("", "course check").assert_refused(2, &["`reads` goes with"]);
 }
 
 #[test]

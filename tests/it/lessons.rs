@@ -105,10 +105,21 @@ fn a_lesson_has_three_hints_an_explanation_and_a_case_for_a_gpu() {
     for_every_lesson(|lesson| {
         let manifest = lesson.manifest();
         let wanted = [
-            (manifest.hints.len() == 3, "three hints"),
+            (manifest.hints.len() >= 3, "three hints"),
             (!manifest.explanation.is_empty(), "an explanation"),
             (lesson.largest_case().on != Venue::All, "a case that fills a GPU"),
         ];
         wanted.iter().filter(|(has, _)| !has).map(|(_, what)| format!("it needs {what}")).collect()
+    });
+}
+
+#[test]
+fn no_starter_has_a_line_of_the_fix_in_a_comment() {
+    for_every_lesson(|lesson| {
+        let source = |name| lesson.source(lesson.stage(name).unwrap()).unwrap();
+        let (starter, fixed) = (source(STARTER), source(FIXED));
+        let comments = starter.lines().filter_map(|line| Some(line.split_once("//")?.1.trim()));
+        let is_code = |comment: &&str| !comment.is_empty() && fixed.lines().any(|line| line.trim() == *comment);
+        comments.filter(is_code).map(|comment| format!("`{comment}` only needs its `//` removed")).collect()
     });
 }

@@ -5,6 +5,7 @@ mod common;
 mod authoring;
 mod corpus;
 mod counters;
+mod ends;
 mod exec;
 mod grade;
 mod host;

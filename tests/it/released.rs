@@ -62,6 +62,20 @@ fn a_workbook_keeps_its_passes_and_hints() {
 }
 
 #[test]
+fn a_workbook_gains_the_new_exercises_and_keeps_its_code() {
+    let stored = Stored::new();
+    let before = ["desk/histogram.cu", "desk/max.cu", "desk/.warplings/progress.toml"].map(|file| stored.read(file));
+    let list = stored.run("desk", "list");
+    assert_has(&list.stderr, &["the course has changed"]);
+    assert_has(&single_spaced(&list.stdout), &["histogram done", "cas to do to do", "] 1 of "]);
+    assert!(!list.stdout.contains("missing"), "{list:?}");
+    assert_has(&stored.read("desk/write/histogram.cu"), &["tasks/write/histogram.md"]);
+    assert_has(&stored.read("desk/tasks/write/histogram.md"), &["histogram(const int* values"]);
+    assert_eq!(["desk/histogram.cu", "desk/max.cu", "desk/.warplings/progress.toml"].map(|it| stored.read(it)), before);
+    assert_eq!(stored.run("desk", "list").stderr, "");
+}
+
+#[test]
 fn a_course_and_its_handout_run_from_their_stored_ptx() {
     let stored = Stored::new();
     assert_eq!(stored.verdicts("course"), ["nondeterministic", "lucky", "correct"]);

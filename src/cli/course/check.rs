@@ -1,4 +1,4 @@
-//! `warplings course check`: audits a course's lessons, and says what to mend.
+//! `warplings course check`: audits a course's lessons, and says what to fix.
 
 use std::path::Path;
 
@@ -39,7 +39,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let unsound = audits.iter().filter(|audit| !audit.is_sound()).count();
     parts.push(match unsound {
         0 => "Every stage gets its verdict, every starter fails, and every solution passes.\n".into(),
-        _ => format!("To mend: {unsound} of {}.\n", counted(lessons.len() as u64, "lesson")),
+        _ => format!("To fix: {unsound} of {}.\n", counted(lessons.len() as u64, "lesson")),
     });
     parts.retain(|part| !part.is_empty());
     print(&parts.join("\n"))?;
@@ -57,7 +57,7 @@ pub(super) fn exit(audits: &[Audit]) -> Exit {
     stages.chain(rest).max().unwrap_or(Exit::Success)
 }
 
-/// Each lesson's errors, with the commands that show or mend them, and then its warnings.
+/// Each lesson's errors, with the commands that show or fix them, and then its warnings.
 pub(super) fn complaints(audits: &[Audit], folder: &Path) -> String {
     let global = Global { course: Some(folder.into()) };
     let error = |message: String| format!("{} {}\n", "error:".red().bold(), printable(&message));

@@ -34,7 +34,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let audits = audit(&lessons)?;
     eprint(&complaints(&audits, folder));
     if exit(&audits) != Exit::Success {
-        return Err(Error { exit: exit(&audits), message: "nothing was written; mend the course first".into() });
+        return Err(Error { exit: exit(&audits), message: "nothing was written; fix the course first".into() });
     }
     let handout = Handout { hints: args.hints, with_reference: args.with_reference };
     for quotation in handout.write(&course, &lessons, &args.output)? {

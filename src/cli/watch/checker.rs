@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use crate::cli::Error;
+use crate::cli::learning::judge;
 use crate::lesson::Lesson;
-use crate::runner::Runner;
-use crate::toolchain::{Source, Toolchain};
+use crate::toolchain::Toolchain;
 use crate::workbook::Attempt;
 
 /// A check cannot be stopped halfway. One that a save has overtaken may run on beside its successor, but an editor
@@ -47,12 +47,7 @@ impl Checker {
         self.overtaken.retain(|check| !check.is_finished());
         if let Some((lesson, file)) = self.waiting.take_if(|_| self.overtaken.len() < MOST_AT_ONCE) {
             let toolchain = self.toolchain.clone();
-            self.wanted = Some(thread::spawn(move || {
-                let kernel = lesson.compile_answer(&toolchain, lesson.gather_around(&file, Source::read(&file)?)?)?;
-                Ok(Attempt::judge(Runner::new(&lesson, Default::default())?, kernel, |runner, kernel| {
-                    runner.judge(kernel)
-                })?)
-            }));
+            self.wanted = Some(thread::spawn(move || judge(&toolchain, &lesson, &file)));
         }
         let joined = self.wanted.take_if(|check| check.is_finished())?.join();
         Some(joined.unwrap_or_else(|_| Err(Error::no_verdict("the check broke down; please report this kernel"))))

@@ -1,12 +1,13 @@
 //! `warplings watch`: checks the exercise on every save, and moves on when it passes.
 
 mod checker;
+mod screen;
 mod session;
 mod terminal;
 
 use std::time::Duration;
 
-use super::learning::lesson_meant;
+use super::learning::exercise_meant;
 use super::{Error, Exit, Global, print};
 use crate::workbook::Saves;
 use checker::Checker;
@@ -21,7 +22,7 @@ const BUSY: Duration = Duration::from_millis(30);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The lesson to start at [default: the one that you are on]
+    /// The exercise to start at: NAME or write/NAME [default: the one that you are on]
     name: Option<String>,
 }
 
@@ -30,7 +31,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     if workbook.current(&workbook.progress()?).is_none() && args.name.is_none() {
         return print(ALL_DONE).map(|()| Exit::Success);
     }
-    let first = lesson_meant(&workbook, args.name.as_deref())?;
+    let first = exercise_meant(&workbook, args.name.as_deref())?;
     let checker = Checker::new(super::setup::toolchain()?);
     let mut saves = Saves::new(&workbook);
     let mut session = Session::new(global, &workbook, checker)?;

@@ -25,9 +25,12 @@ macro_rules! builtins {
 
 builtins! {
     attention,
+    bfs,
+    convolve,
     count_above,
     diffuse,
     histogram,
+    keep_above,
     kmeans,
     layernorm,
     matmul,
@@ -36,6 +39,7 @@ builtins! {
     mix,
     nearest,
     rank,
+    records,
     row_sums,
     scan,
     silhouette,

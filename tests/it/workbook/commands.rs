@@ -152,3 +152,32 @@ fn a_course_with_a_workbook_in_it_can_be_moved_whole() {
     let ended = finish(learner.command("list").current_dir(folder.path().join("clone/workbook/tasks")));
     assert_has(&ended.stdout, &["0 of 2 done", "Next is ../histogram.cu"]);
 }
+
+#[test]
+fn a_hint_is_for_what_is_wrong_now() {
+    let learner = Learner::of("kmeans");
+    learner.write("kmeans.cu", &learner.course.read("kernels/kmeans/tempting.cu"));
+    let hint = learner.says(0, "hint");
+    assert!(hint.contains("(a + b) + c") && hint.matches("Hint ").count() == 1, "{hint}");
+
+    learner.write("kmeans.cu", "__global__ void assign(");
+    let hint = learner.says(0, "hint");
+    assert!(hint.contains("the compiler's first error") && !hint.contains("Hint "), "{hint}");
+
+    learner.write("kmeans.cu", &learner.course.read("kernels/kmeans/buggy.cu"));
+    let hint = learner.says(0, "hint");
+    assert!(hint.contains("Hint 1 of") && hint.contains("Hint 3 of") && !hint.contains("Hint 2 of"), "{hint}");
+}
+
+#[test]
+fn lesson_shows_the_fix_only_on_request_or_after_a_pass() {
+    let learner = Learner::new();
+    let shows_fix = |words: &str| learner.says(0, &format!("{words} --backend sim")).contains("from buggy to fixed");
+    let hidden = learner.says(0, "lesson histogram --backend sim");
+    assert_has(&hidden, &["error[data-race]", "--show-fix"]);
+    assert!(!hidden.contains("tempting") && !hidden.contains("from buggy to fixed"), "{hidden}");
+    assert!(shows_fix("lesson histogram --show-fix"));
+    learner.write("histogram.cu", &learner.stage("fixed"));
+    learner.says(0, "check");
+    assert!(shows_fix("lesson histogram"));
+}

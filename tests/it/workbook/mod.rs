@@ -2,6 +2,7 @@
 
 mod commands;
 mod progress;
+mod second;
 pub mod terminal;
 mod watch;
 
@@ -18,6 +19,15 @@ struct Learner {
 }
 
 impl Learner {
+    /// A workbook of one built-in lesson, with both of its exercises.
+    fn of(lesson: &str) -> Self {
+        toolchain();
+        let course = ScratchCourse::of(lesson);
+        course.edit("lessons/course.toml", "lessons =", "second_exercises = true\nlessons =");
+        assert_eq!(finish(course.warplings().arg("init")).code, 0);
+        Self { course }
+    }
+
     fn new() -> Self {
         toolchain();
         let course = ScratchCourse::of("histogram");

@@ -104,3 +104,26 @@ fn a_scripts_keys_wait_for_the_verdict_and_get_plain_text() {
     assert_has(ended.stdout.split_once("data-race").unwrap().1, &["Hint 1 of 3"]);
     assert!(!ended.stdout.contains('\x1b'), "{ended:?}");
 }
+
+#[test]
+fn a_small_screen_keeps_the_verdict_and_the_first_error() {
+    let learner = Learner::of("scan");
+    let mut terminal = watch(&learner);
+    terminal.resize(80, 24);
+    let screen = |terminal: &mut Terminal| {
+        let page = terminal.expect(PAGE_END).rsplit_once("\x1b[2J").unwrap().1.to_owned();
+        let rows: usize = page.lines().map(|line| line.chars().count().div_ceil(80).max(1)).sum();
+        assert!(rows < 24, "{rows} rows:\n{page}");
+        page
+    };
+    terminal.expect(PAGE_END);
+    terminal.press("r");
+    assert_has(&screen(&mut terminal), &["error[data-race]", "sums[day - reach]", "scan.cu: nondeterministic"]);
+    terminal.press("a");
+    assert_has(&terminal.expect(PAGE_END), &["widest", "replay:"]);
+
+    learner.write("scan.cu", &learner.course.read("kernels/scan/fixed.cu"));
+    assert_has(&screen(&mut terminal), &["scan.cu: correct", "What was wrong", "scan is done", "Edit write/scan.cu"]);
+    terminal.press("r");
+    assert_has(&terminal.expect(PAGE_END), &["from a blank file", "running_total("]);
+}

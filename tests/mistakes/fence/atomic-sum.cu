@@ -1,4 +1,4 @@
-// nondeterministic data-race: there is no fence between the atomic sum and the ticket.
+// lucky data-race: there is no fence between the atomic sum and the ticket.
 __device__ int acc;
 __global__ void total(const int* values, int n, int* partial, int* finished, int* result) {
     int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;

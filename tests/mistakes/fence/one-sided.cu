@@ -1,4 +1,4 @@
-// nondeterministic data-race: the reader has no fence.
+// lucky data-race: the reader has no fence.
 __global__ void total(const int* values, int n, int* partial, int* finished, int* result) {
     __shared__ int sum;
     int i = blockIdx.x * blockDim.x + threadIdx.x;
