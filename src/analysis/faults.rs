@@ -37,6 +37,10 @@ impl Faults {
         self.found[index].1.count += 1;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
     pub fn into_diagnoses(mut self) -> impl Iterator<Item = Diagnosis> {
         self.found.sort_by_key(|&(precedence, _)| precedence);
         self.found.into_iter().map(|(_, diagnosis)| diagnosis)

@@ -16,6 +16,8 @@ mod rows;
 mod trace;
 mod undefined;
 
+use std::any::Any;
+
 use counters::Profiler;
 use faults::Faults;
 pub(crate) use footprint::{Footprint, Part};
@@ -33,7 +35,7 @@ pub(crate) use undefined::undefined_output;
 use crate::finding::{Diagnoses, Diagnosis, Finding};
 use crate::sim::kernel::{MemoryOp, Scope};
 use crate::sim::lanes::Row;
-use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Value};
+use crate::sim::observer::{Access, BlockAt, Events, Fault, Helper, Interest, OpTally, Scene, Subwarp, Value};
 use crate::sim::{Extent, Observer, Program, Unsupported};
 
 /// What to record beside the checks, which are always on.
@@ -52,6 +54,8 @@ pub struct Analysis {
     found: Diagnoses,
     /// The number of the running launch, or of the next.
     launch: u32,
+    /// Whether it watches a draft, whose blocks are known to share nothing.
+    is_helper: bool,
     races: Races,
     faults: Faults,
     profiler: Option<Profiler>,
@@ -127,6 +131,7 @@ impl Events for Analysis {
         Interest {
             tallies: self.profiler.is_some(),
             values: self.recorder.as_ref().is_some_and(|it| it.wants(self.launch)),
+            addresses: self.footprint.is_some(),
         }
     }
 
@@ -154,6 +159,9 @@ impl Events for Analysis {
     }
 
     fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
+        if self.is_helper {
+            self.races.forget_all();
+        }
         self.races.block_started(scene, block);
         if let Some(profiler) = &mut self.profiler {
             profiler.block_started(scene, block);
@@ -179,7 +187,7 @@ impl Events for Analysis {
         self.races.access(scene, load, true, self.recorder.as_mut().filter(|it| it.covers(self.launch)));
     }
 
-    fn constants_read(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row) {
+    fn unraced(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row) {
         if let Some(footprint) = &mut self.footprint {
             footprint.record(scene, subwarp, op, addresses);
         }
@@ -211,6 +219,10 @@ impl Events for Analysis {
         self.races.arrived(subwarp, barrier);
     }
 
+    fn arrived_at_grid(&mut self, scene: &Scene<'_>, block: BlockAt) {
+        self.races.arrived_at_grid(scene, block);
+    }
+
     fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>) {
         self.races.barrier_passed(block, subwarps, barrier);
         self.passed(scene, subwarps, Action::Barrier);
@@ -225,6 +237,22 @@ impl Events for Analysis {
 
     fn freed(&mut self, block: Extent) {
         self.races.forget(block.start.0..block.start.0 + block.bytes);
+    }
+
+    fn is_quiet(&self) -> bool {
+        self.races.is_quiet() && self.faults.is_empty()
+    }
+
+    fn helper(&self) -> Option<Box<dyn Helper>> {
+        let footprint = self.footprint.as_ref().map(|_| Footprint::default());
+        self.recorder.is_none().then(|| Box::new(Self { is_helper: true, footprint, ..Self::default() }) as _)
+    }
+
+    fn absorb(&mut self, helper: Box<dyn Helper>) {
+        let theirs = (helper as Box<dyn Any>).downcast::<Self>().ok().and_then(|helper| helper.footprint);
+        if let Some((ours, theirs)) = self.footprint.as_mut().zip(theirs) {
+            ours.absorb(theirs);
+        }
     }
 
     fn findings_so_far(&self, scene: &Scene<'_>) -> Vec<Finding> {

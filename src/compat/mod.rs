@@ -5,4 +5,5 @@
 //! its released path with `pub use crate::compat::…`. That line is the only use of this module: new code never calls it.
 
 mod manifest;
+mod memory;
 pub mod player;

@@ -5,11 +5,8 @@ use std::sync::Arc;
 
 use super::simulator::Simulator;
 use super::{Conditions, Step, Workload};
-use crate::finding::Finding;
-use crate::sim::kernel::{MemoryOp, Scope};
-use crate::sim::lanes::Row;
-use crate::sim::observer::{Access, BlockAt, Events, Fault, Interest, OpTally, Scene, Subwarp, Value};
-use crate::sim::{Extent, Gpu, Observer, Program, Unsupported};
+use crate::sim::observer::{Events, Helper, Interest};
+use crate::sim::{Gpu, Observer, Program};
 
 /// Only for a workload of one launch, since a smaller budget would also stop the launches before the endless one.
 pub(crate) fn is_endless(
@@ -33,26 +30,10 @@ impl Observer for Unchecked {}
 
 impl Events for Unchecked {
     fn interest(&self) -> Interest {
-        Interest { tallies: false, values: false }
+        Interest { tallies: false, values: false, addresses: false }
     }
 
-    fn constants_read(&mut self, _: &Scene<'_>, _: Subwarp, _: &MemoryOp, _: &Row) {}
-    fn findings_so_far(&self, _: &Scene<'_>) -> Vec<Finding> {
-        Vec::new()
+    fn helper(&self) -> Option<Box<dyn Helper>> {
+        None
     }
-
-    fn freed(&mut self, _: Extent) {}
-    fn refused(&mut self, _: &Program, _: &Unsupported) {}
-    fn launch_started(&mut self, _: &Scene<'_>) {}
-    fn launch_ended(&mut self, _: &Scene<'_>, _: &[OpTally]) {}
-    fn block_started(&mut self, _: &Scene<'_>, _: BlockAt) {}
-    fn access(&mut self, _: &Scene<'_>, _: &Access<'_>) {}
-    fn consumed(&mut self, _: &Scene<'_>, _: &Access<'_>) {}
-    fn copy_ended(&mut self, _: &Scene<'_>, _: &Access<'_>) {}
-    fn value(&mut self, _: &Scene<'_>, _: &Value) {}
-    fn fence(&mut self, _: &Scene<'_>, _: Subwarp, _: Scope) {}
-    fn warp_synced(&mut self, _: &Scene<'_>, _: &[Subwarp]) {}
-    fn arrived(&mut self, _: Subwarp, _: usize) {}
-    fn barrier_passed(&mut self, _: &Scene<'_>, _: BlockAt, _: &[Subwarp], _: Option<usize>) {}
-    fn fault(&mut self, _: &Scene<'_>, _: &Fault) {}
 }

@@ -21,7 +21,7 @@ pub(crate) use host::{HostFault, Mistake, Unchecked};
 pub(crate) use misuse::{CopyRace, Misuse};
 pub(crate) use race::{Access, Distance, Hazard, Race, Strength};
 use serde::{Deserialize, Serialize};
-pub(crate) use stream::{Actor, Party, StreamName, StreamRace};
+pub(crate) use stream::{Accessor, Actor, StreamName, StreamRace};
 
 /// The kinds of fault. Their kebab-case names are part of the JSON contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -8,15 +8,15 @@ pub(crate) struct StreamRace {
     /// The first element that both use.
     pub element: Element,
     /// In the order in which the host's code came to them. Only `later` can be the host itself.
-    pub earlier: Party,
-    pub later: Party,
+    pub earlier: Accessor,
+    pub later: Accessor,
     /// Where an event that `later` waits for was recorded, if that was in `earlier`'s stream and before it.
     pub early_event: Option<Location>,
 }
 
 /// One side of a [`StreamRace`].
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Party {
+pub(crate) struct Accessor {
     pub actor: Actor,
     pub operation: Operation,
     /// `None` for the host.

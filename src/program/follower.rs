@@ -37,7 +37,7 @@ impl<'a> Follower<'a> {
         if self.certain.is_some() {
             return;
         }
-        let ends_certainty = context.gpu.memory.host_saw_unknowns.get();
+        let ends_certainty = context.gpu.memory.host_saw_unknowns();
         if ends_certainty || self.gathered_at.elapsed() > GATHERING_INTERVAL {
             let findings = context.diagnoses().findings();
             live.found(&findings);

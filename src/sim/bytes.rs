@@ -49,15 +49,19 @@ impl Poison {
 
 pub(super) struct Bytes {
     pub data: Storage,
+    length: usize,
     /// For each byte of `data`, the bits that are not poison. Zero for fresh memory, which the system gives lazily.
-    pub defined: Vec<u8>,
+    /// It is empty once no bit is poison.
+    defined: Vec<u8>,
+    /// No byte before this one is poison.
+    defined_up_to: usize,
     /// Where copied poison came from, by 4-byte word. Poison with no entry here has not been read yet.
     origins: FxHashMap<usize, Origin>,
 }
 
 pub(super) enum Storage {
     Own(Vec<u8>),
-    Lent(Box<dyn DerefMut<Target = [u8]> + Send>),
+    Lent(Box<dyn DerefMut<Target = [u8]> + Send + Sync>),
 }
 
 impl std::ops::Deref for Storage {
@@ -89,28 +93,76 @@ impl Default for Bytes {
 
 impl Bytes {
     pub fn unwritten(length: usize) -> Self {
-        Self { data: Storage::Own(vec![0; length]), defined: vec![0; length], origins: FxHashMap::default() }
+        let (data, defined) = (Storage::Own(vec![0; length]), vec![0; length]);
+        Self { data, length, defined, defined_up_to: 0, origins: FxHashMap::default() }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
-        self.defined.len()
+        self.length
     }
 
     /// Makes this `length` unwritten bytes that hold `junk`, reusing the allocation where it can.
+    #[inline]
     pub fn reset(&mut self, length: usize, junk: u8) {
-        if self.len() != length {
+        if self.length != length {
             *self = Self::unwritten(length);
         }
         if length > 0 {
             self.data.fill(junk);
-            self.defined.fill(0);
+            self.defined_mut().fill(0);
             self.origins.clear();
         }
     }
 
+    /// Whether it is known to hold no poison.
+    #[inline]
+    pub fn is_whole(&self) -> bool {
+        self.defined.is_empty()
+    }
+
+    /// Notices if the last poison has gone, which makes every later access quicker.
+    pub fn settle(&mut self) {
+        let Some(rest) = self.defined.get(self.defined_up_to..) else { return };
+        self.defined_up_to += rest.chunks(64).take_while(|bits| are_defined(bits)).map(<[u8]>::len).sum::<usize>();
+        if self.defined_up_to == self.length {
+            self.forget_poison();
+        }
+    }
+
+    fn forget_poison(&mut self) {
+        (self.defined, self.defined_up_to, self.origins) = Default::default();
+    }
+
+    /// The defined bits of each byte, or `None` if all are.
+    #[inline]
+    pub fn defined(&self) -> Option<&[u8]> {
+        (!self.is_whole()).then_some(&self.defined)
+    }
+
+    /// The same, for the caller to set more of.
+    #[inline]
+    pub fn defined_to_set(&mut self) -> Option<&mut [u8]> {
+        (!self.is_whole()).then_some(&mut self.defined)
+    }
+
+    /// The same, for the caller to change in any way.
+    fn defined_mut(&mut self) -> &mut [u8] {
+        self.defined.resize(self.length, u8::MAX);
+        self.defined_up_to = 0;
+        &mut self.defined
+    }
+
+    pub fn is_defined(&self, range: Range<usize>) -> bool {
+        self.defined().is_none_or(|defined| are_defined(&defined[range]))
+    }
+
     /// The bytes of `range`, for the caller to write all of.
     pub fn overwrite(&mut self, range: Range<usize>) -> &mut [u8] {
-        self.defined[range.clone()].fill(u8::MAX);
+        if range.len() == self.length {
+            self.forget_poison();
+        }
+        self.defined_to_set().into_iter().for_each(|defined| defined[range.clone()].fill(u8::MAX));
         &mut self.data[range]
     }
 
@@ -121,7 +173,8 @@ impl Bytes {
 
     /// The poisoned bits of a value, and their origin if they were copied here.
     pub fn poison(&self, at: usize, bytes: usize) -> (u64, Option<Origin>) {
-        let bits = !little_endian(&self.defined[at..at + bytes]) & u64::MAX >> (64 - 8 * bytes);
+        let Some(defined) = self.defined() else { return (0, None) };
+        let bits = !little_endian(&defined[at..at + bytes]) & u64::MAX >> (64 - 8 * bytes);
         if bits == 0 {
             return (0, None);
         }
@@ -136,7 +189,7 @@ impl Bytes {
     /// Poisons bits of the value that has just been written.
     pub fn set_poison(&mut self, at: usize, bytes: usize, poison: Poison) {
         for (offset, bits) in (at..at + bytes).zip(poison.bits.to_le_bytes()) {
-            self.defined[offset] = !bits;
+            self.defined_mut()[offset] = !bits;
             if bits != 0 {
                 self.origins.insert(offset / 4, poison.origin);
             }
@@ -145,9 +198,10 @@ impl Bytes {
 
     /// Poisons all that lies outside these ranges, and forgets where any poison came from.
     pub fn poison_all_but(&mut self, kept: &[Range<usize>]) {
-        let none = vec![0; self.len()];
-        let before = std::mem::replace(&mut self.defined, none);
-        kept.iter().for_each(|range| self.defined[range.clone()].copy_from_slice(&before[range.clone()]));
+        let mut defined = vec![0; self.length];
+        let before = self.defined_mut();
+        kept.iter().for_each(|range| defined[range.clone()].copy_from_slice(&before[range.clone()]));
+        self.defined = defined;
         self.origins.clear();
     }
 
@@ -163,21 +217,48 @@ impl Bytes {
         slice
     }
 
+    /// Whether copying a range of `source` to here would surely change nothing.
+    pub fn has_same(&self, to: usize, source: &Self, from: Range<usize>) -> bool {
+        let target = to..to + from.len();
+        self.is_defined(target.clone()) && self.data[target] == source.data[from.clone()] && source.is_defined(from)
+    }
+
+    /// Grows by `N` bytes: those of `source` from `start` on, or as many as there are.
+    #[inline]
+    pub fn append<const N: usize>(&mut self, source: &Self, start: usize) {
+        let (end, is_whole) = (self.length, self.is_whole() && source.is_whole());
+        let Storage::Own(data) = &mut self.data else { return };
+        let next = source.data[start..source.length].first_chunk::<N>();
+        data.extend_from_slice(next.unwrap_or(&[0; N]));
+        self.length += N;
+        if !is_whole || next.is_none() {
+            self.defined_mut();
+            self.copy(end, source, start..source.length.min(start + N));
+        }
+    }
+
     /// Copies a range of `source`, poison included.
     pub fn copy(&mut self, to: usize, source: &Self, from: Range<usize>) {
         let target = to..to + from.len();
+        let Some(defined) = source.defined().filter(|_| !source.is_defined(from.clone())) else {
+            return self.overwrite(target).copy_from_slice(&source.data[from]);
+        };
         self.data[target.clone()].copy_from_slice(&source.data[from.clone()]);
-        self.defined[target.clone()].copy_from_slice(&source.defined[from.clone()]);
+        self.defined_mut()[target.clone()].copy_from_slice(&defined[from.clone()]);
         if source.origins.is_empty() && self.origins.is_empty() {
             return;
         }
-        for (to, from) in target.zip(from).filter(|&(_, from)| source.defined[from] != u8::MAX) {
+        for (to, from) in target.zip(from).filter(|&(_, from)| defined[from] != u8::MAX) {
             match source.origins.get(&(from / 4)) {
                 Some(&origin) => self.origins.insert(to / 4, origin),
                 None => self.origins.remove(&(to / 4)),
             };
         }
     }
+}
+
+fn are_defined(bits: &[u8]) -> bool {
+    bits.iter().fold(u8::MAX, |all, bits| all & bits) == u8::MAX
 }
 
 fn little_endian(bytes: &[u8]) -> u64 {

@@ -1,8 +1,9 @@
 //! Global memory: its allocations, and the host's way in and out.
 
-use std::cell::Cell;
 use std::ops::{DerefMut, Range};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
@@ -74,7 +75,9 @@ pub(crate) struct Allocation {
     pub extent: Extent,
     pub owner: Owner,
     zone: Range<u64>,
-    pub(super) bytes: Bytes,
+    bytes: Bytes,
+    /// Moves on whenever the bytes may have changed.
+    version: u64,
 }
 
 /// Global memory, as the host sees it.
@@ -91,8 +94,7 @@ pub struct Memory {
     freed: usize,
     /// Whether poison may stand for what a skipped block would have written: see [`sample`](super::sample).
     pub(crate) has_unknowns: bool,
-    /// Whether the host may have read such bytes. It may then do anything.
-    pub(crate) host_saw_unknowns: Cell<bool>,
+    host_saw_unknowns: AtomicBool,
     /// The texture and surface objects, by handle.
     pub(crate) textures: FxHashMap<u64, Arc<Texture>>,
 }
@@ -111,7 +113,7 @@ impl Memory {
             heap_bytes: Self::DEFAULT_HEAP_BYTES,
             freed: 0,
             has_unknowns: false,
-            host_saw_unknowns: Cell::new(false),
+            host_saw_unknowns: AtomicBool::new(false),
             textures: FxHashMap::default(),
         }
     }
@@ -151,6 +153,7 @@ impl Memory {
             owner,
             zone,
             bytes: Bytes::unwritten(bytes as usize),
+            version: 0,
         });
         Ok(start)
     }
@@ -175,7 +178,7 @@ impl Memory {
         if allocation.owner == Owner::Heap {
             self.heap_used -= allocation.extent.bytes;
         }
-        (allocation.owner, allocation.bytes) = (Owner::Freed, Bytes::default());
+        (allocation.owner, *allocation.bytes_mut()) = (Owner::Freed, Bytes::default());
         self.used -= allocation.extent.bytes;
         self.freed += 1;
         if self.freed > REMEMBERED + self.allocations.len() / 2 {
@@ -206,10 +209,10 @@ impl Memory {
 
     /// Moves an allocation's bytes into `storage` (at least as long), such as a mapping that another process shares.
     /// That process's writes are not seen, so from then on all the bytes count as written.
-    pub fn back_with(
+    pub(crate) fn lend(
         &mut self,
         start: Address,
-        mut storage: Box<dyn DerefMut<Target = [u8]> + Send>,
+        mut storage: Box<dyn DerefMut<Target = [u8]> + Send + Sync>,
     ) -> Result<(), MemoryError> {
         let index = self.live(start)?;
         let allocation = &mut self.allocations[index];
@@ -245,14 +248,17 @@ impl Memory {
     /// Copies from the host.
     pub fn write(&mut self, to: Address, bytes: &[u8]) -> Result<(), MemoryError> {
         let (index, range) = self.range(to, bytes.len() as u64)?;
-        self.allocations[index].bytes.overwrite(range).copy_from_slice(bytes);
+        let allocation = &mut self.allocations[index];
+        if !allocation.bytes.is_defined(range.clone()) || allocation.bytes.data[range.clone()] != *bytes {
+            allocation.bytes_mut().overwrite(range).copy_from_slice(bytes);
+        }
         Ok(())
     }
 
     /// Sets a range to one byte.
     pub fn fill(&mut self, to: Address, byte: u8, bytes: u64) -> Result<(), MemoryError> {
         let (index, range) = self.range(to, bytes)?;
-        self.allocations[index].bytes.overwrite(range).fill(byte);
+        self.allocations[index].bytes_mut().overwrite(range).fill(byte);
         Ok(())
     }
 
@@ -261,36 +267,45 @@ impl Memory {
         let ((target, to), (source, from)) = (self.range(to, bytes)?, self.range(from, bytes)?);
         let copy = self.allocations[source].bytes.slice(from);
         if self.allocations[target].bytes.is_lent() {
-            self.show_to_host(&copy.defined);
+            self.show_to_host(&copy, 0..copy.len());
         }
-        self.allocations[target].bytes.copy(to.start, &copy, 0..copy.len());
+        self.allocations[target].bytes_mut().copy(to.start, &copy, 0..copy.len());
         Ok(())
     }
 
     /// The bytes of a range, written or not.
     pub fn read(&self, from: Address, bytes: u64) -> Result<&[u8], MemoryError> {
         let (index, range) = self.range(from, bytes)?;
-        self.show_to_host(&self.allocations[index].bytes.defined[range.clone()]);
+        self.show_to_host(&self.allocations[index].bytes, range.clone());
         Ok(&self.allocations[index].bytes.data[range])
     }
 
-    fn show_to_host(&self, defined: &[u8]) {
-        self.host_saw_unknowns.update(|saw| saw || self.has_unknowns && defined.iter().any(|&bits| bits != u8::MAX));
+    pub(super) fn show_to_host(&self, bytes: &Bytes, range: Range<usize>) {
+        self.host_saw_unknowns.fetch_or(self.has_unknowns && !bytes.is_defined(range), Relaxed);
+    }
+
+    /// Whether the host may have read bytes that a skipped block would have written. It may then do anything.
+    pub(crate) fn host_saw_unknowns(&self) -> bool {
+        self.host_saw_unknowns.load(Relaxed)
+    }
+
+    /// See [`Bytes::settle`].
+    pub(super) fn settle(&mut self) {
+        self.allocations.iter_mut().for_each(|allocation| allocation.bytes.settle());
     }
 
     /// Each poisoned byte of a range, with its origin if it was copied there. None counts once some are unknown.
     pub(crate) fn poisoned(&self, from: Address, bytes: u64) -> impl Iterator<Item = (u64, Option<Origin>)> {
         self.range(from, bytes).into_iter().filter(|_| !self.has_unknowns).flat_map(|(index, range)| {
             let Allocation { bytes, extent, .. } = &self.allocations[index];
-            let clean = bytes.defined[range.clone()].iter().fold(u8::MAX, |all, bits| all & bits) == u8::MAX;
-            let suspects = if clean { 0..0 } else { range };
-            suspects
-                .filter(|&at| bytes.defined[at] != u8::MAX)
-                .map(|at| (extent.start.0 + at as u64, bytes.poison(at, 1).1))
+            let suspects = if bytes.is_defined(range.clone()) { 0..0 } else { range };
+            let poisons = suspects.map(|at| (extent.start.0 + at as u64, bytes.poison(at, 1)));
+            poisons.filter(|(_, (bits, _))| *bits != 0).map(|(address, (_, origin))| (address, origin))
         })
     }
 
     /// The index of the allocation, live or freed, in whose zone an address lies.
+    #[inline]
     pub(super) fn find(&self, address: u64) -> Option<usize> {
         let index = self.allocations.partition_point(|allocation| allocation.zone.end <= address);
         self.allocations.get(index).filter(|allocation| allocation.zone.contains(&address)).map(|_| index)
@@ -321,6 +336,25 @@ impl Memory {
 }
 
 impl Allocation {
+    #[inline]
+    pub(super) fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+
+    #[inline]
+    pub(super) fn bytes_mut(&mut self) -> &mut Bytes {
+        self.version += 1;
+        &mut self.bytes
+    }
+
+    pub(super) fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub(super) fn is_freed(&self) -> bool {
+        self.owner == Owner::Freed
+    }
+
     fn out_of_range(&self) -> MemoryError {
         MemoryError::OutOfRange { name: self.label.name.clone(), extent: self.extent }
     }

@@ -5,8 +5,10 @@
 
 pub(crate) mod address;
 mod alu;
+mod atomic;
 pub(crate) mod bytes;
 mod decode;
+mod draft;
 mod exec;
 mod gpu;
 pub(crate) mod kernel;
@@ -22,6 +24,7 @@ mod sample;
 mod schedule;
 pub(crate) mod texture;
 mod weak;
+mod words;
 
 pub use address::{Address, Extent};
 #[cfg(unix)]

@@ -1,5 +1,7 @@
 //! What the simulator tells whoever watches a launch.
 
+use std::any::Any;
+
 use super::bytes::Origin;
 use super::decode::Unsupported;
 use super::kernel::{Kernel, MemoryOp, Pc, Scope};
@@ -12,44 +14,67 @@ use crate::finding::{Finding, Halted, Misuse, Thread};
 #[expect(private_bounds, reason = "the events are the crate's own business")]
 pub trait Observer: Events {}
 
+/// An observer hears nothing of an event for which it has no method of its own.
+#[expect(unused_variables, reason = "the names say what the arguments are")]
 pub(crate) trait Events {
     fn interest(&self) -> Interest;
     /// The kernel cannot be run at all.
-    fn refused(&mut self, program: &Program, why: &Unsupported);
-    fn launch_started(&mut self, scene: &Scene<'_>);
+    fn refused(&mut self, program: &Program, why: &Unsupported) {}
+    fn launch_started(&mut self, scene: &Scene<'_>) {}
     /// With how often each operation ran, if the observer is interested.
-    fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]);
+    fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {}
     /// A block has started, and any block that had its `resident` index before is finished.
-    fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt);
+    fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {}
     /// Lanes of a warp have touched one stretch of memory.
-    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>);
+    fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {}
     /// Lanes are about to use the value of this speculative load, which they made a little earlier.
-    fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>);
-    /// Lanes have read constants or parameters, which cannot race within a launch.
-    fn constants_read(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row);
+    fn consumed(&mut self, scene: &Scene<'_>, load: &Access<'_>) {}
+    /// Lanes have made an access that cannot race within the launch, if the observer is interested.
+    fn unraced(&mut self, scene: &Scene<'_>, subwarp: Subwarp, op: &MemoryOp, addresses: &Row) {}
     /// An asynchronous access that was reported when it started may have gone on until now.
-    fn copy_ended(&mut self, scene: &Scene<'_>, access: &Access<'_>);
+    fn copy_ended(&mut self, scene: &Scene<'_>, access: &Access<'_>) {}
     /// One lane's part in the access that follows, if the observer is interested.
-    fn value(&mut self, scene: &Scene<'_>, value: &Value);
-    fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope);
+    fn value(&mut self, scene: &Scene<'_>, value: &Value) {}
+    fn fence(&mut self, scene: &Scene<'_>, subwarp: Subwarp, scope: Scope) {}
     /// Lanes of one warp have met at a `__syncwarp`.
-    fn warp_synced(&mut self, scene: &Scene<'_>, subwarps: &[Subwarp]);
+    fn warp_synced(&mut self, scene: &Scene<'_>, subwarps: &[Subwarp]) {}
     /// Threads have come to a numbered barrier that only part of the block uses.
-    fn arrived(&mut self, subwarp: Subwarp, barrier: usize);
+    fn arrived(&mut self, subwarp: Subwarp, barrier: usize) {}
+    /// A block has come to `grid.sync()`, after a barrier of its own.
+    fn arrived_at_grid(&mut self, scene: &Scene<'_>, block: BlockAt) {}
     /// Threads leave a barrier: a numbered one, or with `None` one of the whole block.
-    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>);
-    fn fault(&mut self, scene: &Scene<'_>, fault: &Fault);
+    fn barrier_passed(&mut self, scene: &Scene<'_>, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>) {}
+    fn fault(&mut self, scene: &Scene<'_>, fault: &Fault) {}
     /// A kernel has given a block back to the heap.
-    fn freed(&mut self, block: Extent);
+    fn freed(&mut self, block: Extent) {}
+
     /// What has been found, if the launch were to end now.
-    fn findings_so_far(&self, scene: &Scene<'_>) -> Vec<Finding>;
+    fn findings_so_far(&self, scene: &Scene<'_>) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Whether the running launch has shown nothing to report, not even a warning.
+    fn is_quiet(&self) -> bool {
+        true
+    }
+
+    /// An observer for a [draft](super::draft) of some blocks. The draft itself makes sure that they share nothing.
+    fn helper(&self) -> Option<Box<dyn Helper>>;
+    /// Takes over what a helper has learnt, whose draft has been used.
+    fn absorb(&mut self, helper: Box<dyn Helper>) {}
 }
+
+pub(crate) trait Helper: Observer + Any + Send {}
+
+impl<T: Observer + Any + Send> Helper for T {}
 
 /// The costlier events, which are sent only on request.
 #[derive(Clone, Copy)]
 pub(crate) struct Interest {
     pub tallies: bool,
     pub values: bool,
+    /// Those of the accesses that cannot race, too.
+    pub addresses: bool,
 }
 
 /// The launch in progress.

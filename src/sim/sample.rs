@@ -87,10 +87,11 @@ impl Sample {
                 _ => continue,
             };
             if allocation.owner != Owner::Freed {
-                allocation.bytes.poison_all_but(known);
-                memory.host_saw_unknowns.update(|saw| saw || allocation.bytes.is_lent());
+                allocation.bytes_mut().poison_all_but(known);
             }
         }
+        let lent = memory.allocations.iter().map(|allocation| allocation.bytes()).filter(|bytes| bytes.is_lent());
+        lent.for_each(|bytes| memory.show_to_host(bytes, 0..bytes.len()));
     }
 }
 

@@ -82,7 +82,7 @@ KERNEL(two_copies_to_one_place, 1, 32) {
 }
 
 KERNEL(two_threads_copy_the_same, 1, 64) {
-    COPY(tile[0][T % 32], zeroed[T % 32]), COMMIT, WAIT(0);
+    COPY(tile[0][T % 32], zeroed[T % 32]), COMMIT, WAIT(0);  //~ warning data-race
 }
 
 KERNEL(the_source_is_overwritten, 1, 32) {

@@ -38,6 +38,16 @@ impl ByteSet {
         }
     }
 
+    pub fn absorb(&mut self, other: Self) {
+        for (number, theirs) in other.pages {
+            match (self.pages.get_mut(&number), theirs) {
+                (Some(Some(ours)), Some(theirs)) => ours.iter_mut().zip(*theirs).for_each(|(ours, bits)| *ours |= bits),
+                (Some(None), _) => {}
+                (_, theirs) => _ = self.pages.insert(number, theirs),
+            }
+        }
+    }
+
     /// Each 64 bytes of the pages that `range` touches, by their start.
     fn words(&self, range: &Range<u64>) -> impl Iterator<Item = (u64, u64)> {
         let pages = self.pages.range(page_numbers(range));

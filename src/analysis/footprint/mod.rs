@@ -63,6 +63,13 @@ impl Footprint {
         self.parts[part].bytes.insert(bytes);
     }
 
+    pub(super) fn absorb(&mut self, other: Self) {
+        for Part { manner, place, bytes } in other.parts {
+            let part = self.part(manner, place);
+            self.parts[part].bytes.absorb(bytes);
+        }
+    }
+
     fn part(&mut self, manner: Manner, place: Option<Location>) -> usize {
         let line = |place: &Option<Location>| place.as_ref().map(|place| (place.file.clone(), place.line));
         let known = self.parts.iter().position(|part| part.manner == manner && line(&part.place) == line(&place));

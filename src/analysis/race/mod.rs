@@ -26,7 +26,7 @@ use chunk::{Clash, MAX_PEERS};
 use clock::{Clock, Key};
 use links::Released;
 use model::Class;
-use order::{Moment, Numbering, View};
+use order::{GridBarrier, Moment, Numbering, View};
 use record::{CHUNK_BYTES, Offsets};
 use report::Reports;
 use shadow::{Context, Shadow, Visit};
@@ -40,7 +40,7 @@ use crate::sim::observer::{Access, BlockAt, Region, Scene, Subwarp};
 
 /// How many harmless accesses may wait unchecked: a few megabytes for the launch, and less for each block.
 const GLOBAL_LIST: usize = 1 << 14;
-const SHARED_LIST: usize = 1 << 11;
+const SHARED_LIST: usize = 1 << 13;
 
 /// The race detector of one launch.
 #[derive(Default)]
@@ -48,6 +48,7 @@ pub(super) struct Races {
     numbering: Numbering,
     global: Shadow,
     released: Released,
+    grid: GridBarrier,
     residents: Vec<ResidentBlock>,
     clashes: Vec<Clash>,
     reports: Reports,
@@ -82,6 +83,15 @@ impl Races {
     /// Drops the history of a freed block, whose addresses nothing will use again.
     pub fn forget(&mut self, block: Range<u64>) {
         self.global.forget(&block);
+    }
+
+    /// Drops the history of global memory.
+    pub fn forget_all(&mut self) {
+        self.global.forget_all();
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.reports.is_empty()
     }
 
     pub fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {
@@ -141,7 +151,7 @@ impl Races {
             behind_flag: op.purpose.behind_flag,
         };
         let is_fine = timeline.clocks.is_some() || timeline.warps[subwarp.warp as usize].lanes.is_some();
-        let view = View { numbering: self.numbering, moment, finer: is_fine.then_some(timeline) };
+        let view = View { numbering: self.numbering, moment, grid: &self.grid, finer: is_fine.then_some(timeline) };
         let peers = if scene.kernel.has_fine_ordering { MAX_PEERS } else { 2 };
         let context = Context { base, view, changed: &access.changed, peers };
         if !op.is_retried() {
@@ -182,6 +192,10 @@ impl Races {
 
     pub fn arrived(&mut self, subwarp: Subwarp, barrier: usize) {
         self.residents[subwarp.block.resident].timeline.arrive(subwarp, barrier);
+    }
+
+    pub fn arrived_at_grid(&mut self, scene: &Scene<'_>, block: BlockAt) {
+        self.grid.arrive(block.id.0, self.residents[block.resident].timeline.since, scene.launch.grid.count());
     }
 
     pub fn barrier_passed(&mut self, block: BlockAt, subwarps: &[Subwarp], barrier: Option<usize>) {

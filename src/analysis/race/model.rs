@@ -8,7 +8,7 @@
 //! access counts as a relaxed atomic. One access *happens before* another through a chain of:
 //!
 //! - the order of one thread's instructions;
-//! - a barrier or a `__syncwarp` that both threads take part in;
+//! - a barrier, a `__syncwarp` or a `grid.sync()` that both threads take part in;
 //! - a release (a fence and then an atomic write, or a `.release` write) that an acquire sees (an atomic read and then
 //!   a fence, or an `.acquire` read), within the scope of both.
 //!

@@ -65,11 +65,29 @@ impl Moment {
     }
 }
 
+/// What `grid.sync()` has ordered: for each block, all that it did before the time at which it arrived.
+#[derive(Default)]
+pub(super) struct GridBarrier {
+    passed: Vec<Time>,
+    arrivals: Vec<(u32, Time)>,
+}
+
+impl GridBarrier {
+    pub fn arrive(&mut self, block: u32, time: Time, blocks: u64) {
+        self.arrivals.push((block, time));
+        if self.arrivals.len() as u64 == blocks {
+            self.passed.resize(self.arrivals.len(), 0);
+            self.arrivals.drain(..).for_each(|(block, time)| self.passed[block as usize] = time);
+        }
+    }
+}
+
 /// What the accessing warp knows of the past.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub numbering: Numbering,
     pub moment: Moment,
+    pub grid: &'a GridBarrier,
     /// `None` where barriers and whole-warp syncs are all that has ordered anything.
     pub finer: Option<&'a Timeline>,
 }
@@ -94,7 +112,9 @@ impl View<'_> {
                 old.lanes == new.lanes || old.time < self.moment.warp_since.max(self.moment.block_since)
             }
             Distance::SameBlock => old.time < self.moment.block_since,
-            Distance::OtherBlock => false,
+            Distance::OtherBlock => {
+                self.grid.passed.get(self.numbering.block(old.warp) as usize).is_some_and(|&passed| old.time < passed)
+            }
         };
         match self.finer {
             _ if ordered => Unordered::default(),

@@ -40,6 +40,10 @@ fn line_of(scene: &Scene<'_>, pc: Pc) -> Option<(u32, u32)> {
 }
 
 impl Reports {
+    pub fn is_empty(&self) -> bool {
+        self.tallies.is_empty()
+    }
+
     pub fn add(
         &mut self,
         scene: &Scene<'_>,

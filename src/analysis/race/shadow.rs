@@ -77,6 +77,13 @@ impl Shadow {
         self.chunks.in_use.drain(..).for_each(|index| self.chunks.all[index as usize].clear());
     }
 
+    /// The same, where the next accesses will go elsewhere.
+    pub fn forget_all(&mut self) {
+        self.clear();
+        self.chunks.spare.extend(self.chunks.pages.drain().map(|(_, first)| first));
+        self.chunks.last_page = (0, 0);
+    }
+
     /// Forgets an array that has its pages to itself.
     pub fn forget(&mut self, array: &Range<u64>) {
         self.listed -= self.arrays.remove(&array.start).map_or(0, |array| array.list.len());

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Words;
-use crate::finding::{Actor, Operation, Party, StreamName, StreamRace};
+use crate::finding::{Accessor, Actor, Operation, StreamName, StreamRace};
 
 pub(super) fn words(race: &StreamRace) -> Words {
     let StreamRace { element, earlier, later, early_event } = race;
@@ -29,19 +29,19 @@ fn in_one_graph(race: &StreamRace) -> bool {
     matches!(race.earlier.stream, Some(StreamName::Graph(_))) && race.earlier.stream == race.later.stream
 }
 
-fn point_at(words: Words, party: &Party) -> Words {
-    let act = format!("{} {} it", party.actor, party.verb());
-    match (&party.stream, &party.kernel_place) {
-        (None, _) => words.at(&party.host_place, act),
-        (Some(stream), None) => words.at(&party.host_place, format!("{act}, in {stream}")),
-        (Some(stream), Some(place)) if party.host_place.as_ref().is_some_and(|launch| launch.same_line(place)) => {
+fn point_at(words: Words, accessor: &Accessor) -> Words {
+    let act = format!("{} {} it", accessor.actor, accessor.verb());
+    match (&accessor.stream, &accessor.kernel_place) {
+        (None, _) => words.at(&accessor.host_place, act),
+        (Some(stream), None) => words.at(&accessor.host_place, format!("{act}, in {stream}")),
+        (Some(stream), Some(place)) if accessor.host_place.as_ref().is_some_and(|launch| launch.same_line(place)) => {
             words.at([place], format!("{act}, in {stream}"))
         }
-        (Some(stream), place) => words.at(place, act).at(&party.host_place, format!("launched in {stream}")),
+        (Some(stream), place) => words.at(place, act).at(&accessor.host_place, format!("launched in {stream}")),
     }
 }
 
-impl Party {
+impl Accessor {
     /// What it does to the element: `reads`.
     pub fn verb(&self) -> &'static str {
         match (&self.actor, self.operation) {

@@ -44,7 +44,7 @@ impl Call {
 }
 
 /// Our own view of memory that the program can reach too.
-pub(crate) type SharedBytes = Box<dyn DerefMut<Target = [u8]> + Send>;
+pub(crate) type SharedBytes = Box<dyn DerefMut<Target = [u8]> + Send + Sync>;
 
 /// The running program.
 pub(crate) trait Host {

@@ -13,7 +13,7 @@ use super::queue::Ticket;
 use super::schedule::Queued;
 use super::work::{Sort, Use};
 use crate::analysis::{self, Footprint, Part};
-use crate::finding::{Cause, Element, HostFault, Mistake, Operation, Party, StreamRace, Unchecked};
+use crate::finding::{Accessor, Cause, Element, HostFault, Mistake, Operation, StreamRace, Unchecked};
 
 /// What is known of the memory that a piece of work uses. It is gathered only when something could race with the work.
 #[derive(Default)]
@@ -122,16 +122,16 @@ impl Context {
         let event = self.queue.last_awaited(first, second).filter(|queued| queued.work.sort() == Sort::Marker);
         let race = StreamRace {
             element: self.element_at(address),
-            earlier: self.party(earlier, a),
-            later: self.party(later, b),
+            earlier: self.accessor(earlier, a),
+            later: self.accessor(later, b),
             early_event: event.and_then(|event| self.place(&event.stack)),
         };
         self.note_race(&race, first, Later::Work(second));
         self.found.add(Cause::StreamRace(Box::new(race)));
     }
 
-    pub(super) fn party(&self, queued: &Queued, part: &Part) -> Party {
-        Party {
+    pub(super) fn accessor(&self, queued: &Queued, part: &Part) -> Accessor {
+        Accessor {
             actor: queued.actor.clone(),
             operation: part.manner.operation,
             stream: Some(queued.stream.clone()),

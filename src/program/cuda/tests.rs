@@ -7,19 +7,24 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Call, Context, Holder, Host, Protection, Reply, SharedBytes, Symbols};
-use crate::finding::{Actor, Cause, Location, Party};
+use crate::finding::{Accessor, Actor, Cause, Location};
 use crate::program::Run;
 use crate::sim::scramble;
 
 /// Each thread uses one word, `stride` bytes after that of the thread before it.
 const KERNEL: &str = ".visible .entry NAME(.param .u64 start, .param .u64 stride) {
-    .reg .b32 %r<3>; .reg .b64 %rd<5>;
+    .reg .b32 %r<3>; .reg .b64 %rd<5>; .reg .pred %p;
     ld.param.u64 %rd1, [start]; ld.param.u64 %rd2, [stride];
     mov.u32 %r1, %tid.x; cvt.u64.u32 %rd3, %r1; mad.lo.s64 %rd4, %rd3, %rd2, %rd1;
     ACCESS;
     ret;
 }";
-const ACCESSES: [&str; 3] = ["ld.global.u32 %r2, [%rd4]", "st.global.u32 [%rd4], %r1", "red.global.add.u32 [%rd4], 1"];
+/// The read tests its value, since one that is thrown away cannot race.
+const ACCESSES: [&str; 3] = [
+    "ld.global.u32 %r2, [%rd4]; setp.eq.u32 %p, %r2, -7; @%p trap",
+    "st.global.u32 [%rd4], %r1",
+    "red.global.add.u32 [%rd4], 1",
+];
 /// Indices into those. The third, an update, races with both and not with itself.
 const READ: usize = 0;
 const WRITE: usize = 1;
@@ -242,7 +247,7 @@ fn races_are_those_of_the_naive_model() {
         let mut found = [BTreeSet::new(), BTreeSet::new()];
         for diagnosis in driver.context.diagnoses() {
             if let Cause::StreamRace(race) = diagnosis.cause {
-                let line = |party: &Party| party.host_place.as_ref().unwrap().line as usize;
+                let line = |accessor: &Accessor| accessor.host_place.as_ref().unwrap().line as usize;
                 found[usize::from(race.later.actor == Actor::Host)].insert((line(&race.earlier), line(&race.later)));
             }
         }

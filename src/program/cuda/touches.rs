@@ -16,7 +16,7 @@ use super::journal::Later;
 use super::queue::Ticket;
 use super::work::Sort;
 use crate::analysis::{Footprint, Part};
-use crate::finding::{Actor, Cause, Operation, Party, StreamRace, Unchecked};
+use crate::finding::{Accessor, Actor, Cause, Operation, StreamRace, Unchecked};
 
 /// After this many accesses, pending kernels are run to learn which pages need watching.
 const MOST_TOUCHES: usize = 16;
@@ -149,8 +149,8 @@ impl Context {
         }
         let host_place = self.place(&touch.stack);
         let host =
-            Party { actor: Actor::Host, operation: touch.operation, stream: None, host_place, kernel_place: None };
-        let (element, earlier) = (self.element_at(address), self.party(queued, part));
+            Accessor { actor: Actor::Host, operation: touch.operation, stream: None, host_place, kernel_place: None };
+        let (element, earlier) = (self.element_at(address), self.accessor(queued, part));
         let race = StreamRace { element, earlier, later: host, early_event: None };
         self.note_race(&race, ticket, Later::Host(touch.calls));
         self.found.add(Cause::StreamRace(Box::new(race)));

@@ -3,7 +3,7 @@
 use super::script::{Badge, Grid, Label, Move, Note, Schedule, Step};
 use super::words::capital;
 use crate::analysis::{HostCall, QueuedWork, Role};
-use crate::finding::{Actor, Finding, Location, Operation, Party, StreamName};
+use crate::finding::{Accessor, Actor, Finding, Location, Operation, StreamName};
 use crate::replay::{HostStep, Streams};
 use crate::report::html::Tone;
 use crate::report::table::counted;
@@ -59,21 +59,21 @@ fn explanation(error: &Finding) -> String {
 /// If the step is a side of the race, its first move is that side's.
 fn step(view: &Streams, index: usize, step: &HostStep) -> Step {
     let sides = view.racing.into_iter().zip([&view.race.earlier, &view.race.later]);
-    let side = sides.filter(|&(at, _)| at == index).map(|(_, party)| party).next();
+    let side = sides.filter(|&(at, _)| at == index).map(|(_, accessor)| accessor).next();
     let (mut moves, mut sentences) = (Vec::new(), Vec::new());
     let call = step.call.map(|call| &view.calls[call]);
     if let Some(work) = call.and_then(|call| call.queued.as_ref()) {
         moves.push(queued_move(view, work));
         sentences.push(queued_text(view, work));
     }
-    if let Some(party) = side {
-        let (verb, element) = (party.verb(), &view.race.element.name);
+    if let Some(accessor) = side {
+        let (verb, element) = (accessor.verb(), &view.race.element.name);
         match moves.first_mut() {
             Some(work) => work.detail = format!("{verb} {element}"),
-            None => moves.push(Move { detail: element.clone(), ..Move::new(HOST, action(party)) }),
+            None => moves.push(Move { detail: element.clone(), ..Move::new(HOST, action(accessor)) }),
         }
-        let line = party.kernel_place.as_ref().map_or(String::new(), |place| format!(" on line {}", place.line));
-        sentences.push(format!("{} {verb} `{element}`{line}.", capital(&party.actor.to_string())));
+        let line = accessor.kernel_place.as_ref().map_or(String::new(), |place| format!(" on line {}", place.line));
+        sentences.push(format!("{} {verb} `{element}`{line}.", capital(&accessor.actor.to_string())));
     }
     if let Some(HostCall { name, awaited: Some(awaited), .. }) = call {
         moves.push(Move { detail: name.clone(), ..Move::new(HOST, "wait") });
@@ -90,8 +90,8 @@ fn step(view: &Streams, index: usize, step: &HostStep) -> Step {
     Step { file, line, edge, moves, text: sentences.join(" "), note: None, values: Vec::new() }
 }
 
-fn action(party: &Party) -> &'static str {
-    if party.operation == Operation::Read { "read" } else { "write" }
+fn action(accessor: &Accessor) -> &'static str {
+    if accessor.operation == Operation::Read { "read" } else { "write" }
 }
 
 fn row_of(view: &Streams, work: &QueuedWork) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use super::float::{self, DOUBLE_QUIET, Mode, SINGLE_NAN};
 use super::soft::{Exact, Format, Rounding};
-use super::{Compute, Flow, Int, Lowering};
+use super::{Compute, Flow, Int, Lowering, native};
 use crate::ptx::Type;
 
 pub(super) fn lower(it: &mut Lowering<'_>) -> Option<()> {
@@ -78,7 +78,7 @@ fn to_whole(value: f64, rounding: Rounding) -> f64 {
 fn to_integer(ty: Type, from: Format, rounding: Rounding, flushes: bool) -> Compute {
     let to = Int::of(ty);
     if ty == Type::Signed(32) && from == Format::SINGLE && rounding == Rounding::Zero {
-        return Compute::scalar(|[a, ..]| f32::from_bits(a as u32) as i32 as u64);
+        return Compute::vector(|a, _, _| f32::from_bits(a as u32) as i32 as u64);
     }
     let of_nan = if from == Format::DOUBLE || to.bits == 64 { to.extend(1 << (to.bits - 1)) } else { 0 };
     Compute::scalar(move |[a, ..]| match from.to_double(from.flushed(a, flushes)) {
@@ -104,6 +104,9 @@ fn between_floats(mode: Mode, from: Format, whole: Option<Rounding>) -> Compute 
     if to == from && mode.ty.bits() > 16 && whole.is_none() && !mode.flushes && !mode.saturates {
         return super::copy();
     }
+    if to == Format::SINGLE && from == to && whole.is_none() && !mode.flushes {
+        return native::on_singles(|a, _, _| if a > 0.0 { a.min(1.0) } else { 0.0 });
+    }
     if from == Format::BFLOAT && to == Format::SINGLE && !mode.flushes {
         return Compute::vector(|a, _, _| (a & 0xffff) << 16);
     }
@@ -119,6 +122,7 @@ fn between_floats(mode: Mode, from: Format, whole: Option<Rounding>) -> Compute 
         }
         let result = match whole {
             Some(rounding) => to.nearest(to_whole(from.to_double(a), rounding)),
+            None if mode.rounding == Rounding::Nearest => to.nearest(from.to_double(a)),
             None => to.convert(from, a, mode.rounding),
         };
         mode.finish(result, &[])

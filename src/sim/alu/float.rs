@@ -1,7 +1,7 @@
 //! Correctly rounded floating-point arithmetic, written once over the format.
 
 use super::soft::{Format, Rounding};
-use super::{Compute, Lowering};
+use super::{Compute, Lowering, native};
 use crate::ptx::Type;
 
 /// The NaN of single-precision arithmetic on a GPU, whatever went in.
@@ -30,6 +30,7 @@ impl Mode {
     }
 
     /// A result as the instruction delivers it, where `None` is not a number.
+    #[inline]
     pub fn finish(self, result: Option<u64>, inputs: &[u64]) -> u64 {
         let format = self.format;
         match result {
@@ -76,60 +77,15 @@ pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
         "fma" | "mad" => 3,
         _ => 2,
     };
-    if matches!(name, "min" | "max") && (mode.format != Format::SINGLE || it.opcode().split('.').count() > 2) {
-        let compute = extreme(it, mode);
-        return it.compute(compute, ty, &[ty; 2]);
-    }
-    let plain = mode.rounding == Rounding::Nearest && !mode.flushes && !mode.saturates;
-    let quick = match mode.format {
-        Format::SINGLE if plain => single(name),
-        Format::DOUBLE if plain => double(name),
-        _ => None,
-    };
-    it.compute(quick.or_else(|| general(name, mode))?, ty, &[ty; 3][..sources])
-}
-
-/// The host's own single-precision arithmetic, which rounds as the GPU's does.
-fn single(name: &str) -> Option<Compute> {
-    fn vector(function: impl Fn(f32, f32, f32) -> f32 + Send + Sync + 'static) -> Compute {
-        Compute::vector(move |a, b, c| {
-            let result = function(f32::from_bits(a as u32), f32::from_bits(b as u32), f32::from_bits(c as u32));
-            if result.is_nan() { SINGLE_NAN } else { result.to_bits().into() }
-        })
-    }
-    Some(match name {
-        "add" => vector(|a, b, _| a + b),
-        "sub" => vector(|a, b, _| a - b),
-        "mul" => vector(|a, b, _| a * b),
-        "fma" | "mad" => vector(f32::mul_add),
-        "div" => vector(|a, b, _| a / b),
-        "sqrt" => vector(|a, _, _| a.sqrt()),
-        "min" => vector(|a, b, _| if b.is_nan() || a < b || a == b && a.is_sign_negative() { a } else { b }),
-        "max" => vector(|a, b, _| if b.is_nan() || a > b || a == b && a.is_sign_positive() { a } else { b }),
-        _ => return None,
-    })
+    let is_extreme = matches!(name, "min" | "max");
+    let is_unusual = ["NaN", "xorsign"].iter().any(|modifier| it.opcode().contains(modifier));
+    let exact = if is_extreme { extreme(it, mode) } else { general(name, mode)? };
+    it.compute(if is_unusual { exact } else { native::or_else(name, mode, exact) }, ty, &[ty; 3][..sources])
 }
 
 pub(in crate::sim) fn double_fma(inputs: [u64; 3], rounding: Rounding) -> u64 {
     let [a, b, c] = inputs;
     Format::DOUBLE.multiply_add(a, b, c, rounding).unwrap_or_else(|| double_nan(&[b, c, a]))
-}
-
-fn double(name: &str) -> Option<Compute> {
-    let function: fn(f64, f64, f64) -> f64 = match name {
-        "add" => |a, b, _| a + b,
-        "sub" => |a, b, _| a - b,
-        "mul" => |a, b, _| a * b,
-        "fma" | "mad" => f64::mul_add,
-        "div" => |a, b, _| a / b,
-        "sqrt" => |a, _, _| a.sqrt(),
-        _ => return None,
-    };
-    let divides = name == "div";
-    Some(Compute::scalar(move |[a, b, c, _]| {
-        let result = function(f64::from_bits(a), f64::from_bits(b), f64::from_bits(c));
-        if result.is_nan() { double_nan(&if divides { [a, b, c] } else { [b, c, a] }) } else { result.to_bits() }
-    }))
 }
 
 fn general(name: &str, mode: Mode) -> Option<Compute> {
@@ -170,12 +126,13 @@ fn extreme(it: &mut Lowering<'_>, mode: Mode) -> Compute {
 }
 
 /// The sum that a floating-point atomic makes. Single precision flushes subnormals in global memory alone.
+#[inline]
 pub(in crate::sim) fn atomic_add(ty: Type, a: u64, b: u64, in_global: bool) -> u64 {
     match ty {
         Type::Float(32) => {
-            let value = |bits| f32::from_bits(Format::SINGLE.flushed(bits, in_global) as u32);
-            let sum = value(a) + value(b);
-            if sum.is_nan() { SINGLE_NAN } else { Format::SINGLE.flushed(sum.to_bits().into(), in_global) }
+            let flushed = |value: f32| if in_global && value.is_subnormal() { 0f32.copysign(value) } else { value };
+            let sum = flushed(f32::from_bits(a as u32)) + flushed(f32::from_bits(b as u32));
+            if sum.is_nan() { SINGLE_NAN } else { flushed(sum).to_bits().into() }
         }
         Type::Float(64) => {
             let sum = f64::from_bits(a) + f64::from_bits(b);

@@ -63,7 +63,7 @@ pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
         "sub" if it.flag("sat") => (Compute::scalar(move |[a, b, ..]| int.saturate(int.value(a) - int.value(b))), 2),
         "add" => (add(ty), 2),
         "sub" => (Compute::vector(move |a, b, _| a.wrapping_sub(b) & mask), 2),
-        "neg" => (Compute::scalar(move |[a, ..]| a.wrapping_neg() & mask), 1),
+        "neg" => (Compute::vector(move |a, _, _| a.wrapping_neg() & mask), 1),
         "abs" => (Compute::scalar(move |[a, ..]| (int.extend(a) as i64).unsigned_abs()), 1),
         "min" | "max" => {
             let smaller = name == "min";
@@ -102,6 +102,9 @@ fn product(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
         "hi" if it.flag("sat") => {
             Compute::scalar(move |[a, b, c, _]| int.saturate(int.value(int.high(a, b)) + int.value(c)))
         }
+        "hi" if int.bits <= 32 => Compute::vector(move |a, b, c| {
+            (int.extend(a).wrapping_mul(int.extend(b)) >> (int.bits & 63)).wrapping_add(c) & mask
+        }),
         "hi" => Compute::scalar(move |[a, b, c, _]| int.high(a, b).wrapping_add(c) & mask),
         _ => Compute::vector(move |a, b, c| int.extend(a).wrapping_mul(int.extend(b)).wrapping_add(c) & mask),
     };

@@ -9,6 +9,7 @@ mod compare;
 mod convert;
 mod float;
 mod integer;
+mod native;
 mod packed;
 mod soft;
 
@@ -99,10 +100,28 @@ impl Compute {
 
     fn boxed_scalar(function: Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>) -> Self {
         Self::new(Box::new(move |registers, constants, src, dst, lanes| {
+            let row = |index: usize| src.all[index].row(registers, constants);
+            let (a, b, c, d, mut result) = (row(0), row(1), row(2), row(3), registers[dst.index()]);
             for lane in lanes {
-                let value = |index: usize| src.all[index].row(registers, constants)[lane];
-                registers[dst.index()][lane] = function([value(0), value(1), value(2), value(3)]);
+                result[lane] = function([a[lane], b[lane], c[lane], d[lane]]);
             }
+            registers[dst.index()] = result;
+        }))
+    }
+
+    /// Uses this one where it is right, and `exact` for the lanes that `doubtful` picks. That is given the three
+    /// sources and this one's result.
+    pub(super) fn or_else(self, doubtful: fn(&[Row; 4]) -> LaneMask, exact: Self) -> Self {
+        let own = Slots::new(&[0, 1, 2].map(Slot::register));
+        Self::new(Box::new(move |registers, constants, src, dst, lanes| {
+            let row = |index: usize| *src.all[index].row(registers, constants);
+            let mut rows = [row(0), row(1), row(2), registers[dst.index()]];
+            (self.run)(&mut rows, constants, &own, Slot::register(3), lanes);
+            let doubtful = lanes & doubtful(&rows);
+            if doubtful.any() {
+                (exact.run)(&mut rows, constants, &own, Slot::register(3), doubtful);
+            }
+            registers[dst.index()] = rows[3];
         }))
     }
 

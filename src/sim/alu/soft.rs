@@ -3,6 +3,8 @@
 //! Each operation works out its result exactly, or with a sticky lowest bit, and rounds once. A result that is not a
 //! number is `None`: which NaN it becomes is the instruction's business.
 
+use std::cmp::Ordering;
+
 use crate::ptx::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,10 +80,12 @@ impl Format {
         Self { flushes, ..self }
     }
 
+    #[inline]
     pub fn sign(self) -> u64 {
         1 << (self.exponent_bits + self.fraction_bits)
     }
 
+    #[inline]
     pub fn infinity(self) -> u64 {
         self.sign() - (1 << self.fraction_bits)
     }
@@ -94,14 +98,17 @@ impl Format {
         (1 << (self.exponent_bits - 1)) - 1
     }
 
+    #[inline]
     pub fn magnitude(self, bits: u64) -> u64 {
         bits & (self.sign() - 1)
     }
 
+    #[inline]
     pub fn is_negative(self, bits: u64) -> bool {
         bits & self.sign() != 0
     }
 
+    #[inline]
     pub fn is_nan(self, bits: u64) -> bool {
         self.magnitude(bits) > self.infinity()
     }
@@ -110,11 +117,13 @@ impl Format {
         self.magnitude(bits) == self.infinity()
     }
 
+    #[inline]
     pub fn is_subnormal(self, bits: u64) -> bool {
         (1..1 << self.fraction_bits).contains(&self.magnitude(bits))
     }
 
     /// The value in the low bits, with a subnormal made zero if `flushes`.
+    #[inline]
     pub fn flushed(self, bits: u64, flushes: bool) -> u64 {
         bits & self.sign() | if flushes && self.is_subnormal(bits) { 0 } else { self.magnitude(bits) }
     }
@@ -168,17 +177,34 @@ impl Format {
         }
     }
 
+    #[inline]
     pub fn to_double(self, bits: u64) -> f64 {
         match self {
             Self::DOUBLE => f64::from_bits(bits),
             Self::SINGLE => f32::from_bits(bits as u32).into(),
-            _ => Self::DOUBLE.convert(self, bits, Rounding::Nearest).map_or(f64::NAN, f64::from_bits),
+            _ => self.widened(bits),
         }
     }
 
+    fn widened(self, bits: u64) -> f64 {
+        let Exact { negative, significand, exponent } = self.exact(bits);
+        let magnitude = match self.magnitude(bits).cmp(&self.infinity()) {
+            Ordering::Less => f64::from(significand as u32) * f64::from_bits(((exponent + 1023) as u64) << 52),
+            Ordering::Equal => f64::INFINITY,
+            Ordering::Greater => return f64::NAN,
+        };
+        if negative { -magnitude } else { magnitude }
+    }
+
     /// The nearest value to a double.
+    #[inline]
     pub fn nearest(self, value: f64) -> Option<u64> {
-        self.convert(Self::DOUBLE, value.to_bits(), Rounding::Nearest)
+        match self {
+            _ if value.is_nan() => None,
+            Self::DOUBLE => Some(value.to_bits()),
+            Self::SINGLE => Some((value as f32).to_bits().into()),
+            _ => self.convert(Self::DOUBLE, value.to_bits(), Rounding::Nearest),
+        }
     }
 
     pub fn add(self, a: u64, b: u64, rounding: Rounding) -> Option<u64> {

@@ -7,6 +7,7 @@ use super::window::Window;
 use crate::ptx::Space;
 use crate::sim::Halt;
 use crate::sim::address::SHARED;
+use crate::sim::draft::Role;
 use crate::sim::kernel::{Effect, MemoryOp, Op, Pc};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
 use crate::sim::observer::{Access, Changed, Region, Trouble, Usage, Value};
@@ -46,7 +47,7 @@ impl Turn<'_, '_> {
         let mut positions = Row::default();
         while let Some(first) = pending.first() {
             let address = addresses[first];
-            let Some(window) = self.window(strand, address, memory.space, memory.writes()) else {
+            let Some(mut window) = self.window(strand, address, memory.space, memory.writes()) else {
                 self.machine.fault(subwarp.witness_in(first), Trouble::InvalidAddress { address });
                 return Err(Halt::IllegalAddress);
             };
@@ -64,8 +65,10 @@ impl Turn<'_, '_> {
                 self.machine.fault(subwarp.witness_in(lane), Trouble::Misaligned { address: addresses[lane] });
                 return Err(Halt::Misaligned);
             }
+            let strand = &Strand { lanes, ..*strand };
+            let role = self.draft(strand, (op, memory), &mut window, &mut positions)?;
             let transfer = Transfer { op, memory, window, addresses: &addresses, positions: &positions };
-            self.carry_out(&Strand { lanes, ..*strand }, &transfer, continued);
+            self.carry_out(strand, &transfer, role, continued);
             pending -= lanes;
             continued = true;
         }
@@ -73,7 +76,9 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    fn carry_out(&mut self, strand: &Strand, transfer: &Transfer<'_>, continued: bool) {
+    /// `role` is that of the array, in a draft.
+    #[inline]
+    fn carry_out(&mut self, strand: &Strand, transfer: &Transfer<'_>, role: Option<Role>, continued: bool) {
         let Transfer { memory, window, addresses, .. } = *transfer;
         let region = window.region;
         let contended = matches!(region, Region::Global | Region::Shared);
@@ -88,13 +93,13 @@ impl Turn<'_, '_> {
             Stale::default()
         };
         let changed = match contended && self.machine.interest.values {
+            _ if role == Some(Role::Updated) => Changed::default(),
             true => self.transfer_showing_values(strand, transfer, order, &stale),
             false => self.transfer(strand, transfer, order),
         };
         self.deliver_stale(strand, transfer, &stale);
         if region == Region::Other {
-            let subwarp = self.subwarp(strand);
-            return self.machine.tell(|observer, scene| observer.constants_read(scene, subwarp, memory, addresses));
+            return self.tell_unraced(strand, memory, addresses);
         }
         if changed != Changed::default() {
             self.machine.changed();
@@ -109,8 +114,25 @@ impl Turn<'_, '_> {
         if memory.asynchronous || self.block.copies.any_in_flight() && !memory.purpose.speculative {
             access.subwarp.lanes = self.check_copies(strand, transfer.op, &access);
         }
-        if access.subwarp.lanes.any() {
+        if matches!(role, Some(Role::Read | Role::Updated)) {
+            if !memory.purpose.speculative {
+                self.tell_unraced(strand, memory, addresses);
+            }
+        } else if window.start == self.machine.dispatch.workspace {
+            // Cooperative groups count the blocks at the grid's barrier there, and poll the count.
+            if memory.writes() {
+                self.machine.tell(|observer, scene| observer.arrived_at_grid(scene, subwarp.block));
+            }
+        } else if access.subwarp.lanes.any() {
             self.machine.tell(|observer, scene| observer.access(scene, &access));
+        }
+    }
+
+    #[inline]
+    fn tell_unraced(&mut self, strand: &Strand, memory: &MemoryOp, addresses: &Row) {
+        if self.machine.interest.addresses {
+            let subwarp = self.subwarp(strand);
+            self.machine.tell(|observer, scene| observer.unraced(scene, subwarp, memory, addresses));
         }
     }
 

@@ -139,6 +139,7 @@ impl Block {
                 machine.fault(first.witness(), Trouble::BarrierSkipped { exited });
             }
         }
+        self.state.shared.settle();
         if let Some(weak) = &mut machine.weak {
             weak.barrier(at.id.0, machine.device.steps);
         }

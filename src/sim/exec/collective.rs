@@ -3,9 +3,9 @@
 //! A lane waits until every live lane in its mask is at the same kind of instruction with the same mask. They need
 //! not be at the very same instruction, so operands are gathered from each strand's own frame.
 
-use super::transfer::updated;
 use super::warp::{State, Strand, Turn};
 use crate::sim::alu::Int;
+use crate::sim::atomic::updated;
 use crate::sim::bytes::{Poison, Reason};
 use crate::sim::kernel::{Action, Collective, Op, Shuffle};
 use crate::sim::lanes::{Lane, LaneMask, Row};

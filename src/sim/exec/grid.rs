@@ -16,7 +16,7 @@ const PATIENCE: u64 = 1 << 22;
 
 impl Machine<'_> {
     /// How many blocks can run at once.
-    fn room(&mut self) -> Result<usize, Halt> {
+    pub(super) fn room(&mut self) -> Result<usize, Halt> {
         let warps = self.thread_indices.len();
         let each = RESIDENT_BLOCKS
             .min(RESIDENT_WARPS / warps)

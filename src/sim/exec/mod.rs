@@ -7,7 +7,9 @@ mod builtin;
 mod call;
 mod collective;
 mod copies;
+mod drafting;
 mod frame;
+mod global;
 mod grid;
 mod matrix;
 mod mbarrier;
@@ -23,7 +25,11 @@ mod transfer;
 mod warp;
 mod window;
 
+use global::Global;
+use rustc_hash::FxHashSet;
+
 use super::bytes::Bytes;
+use super::draft::Repeats;
 use super::kernel::{Constant, Kernel};
 use super::lanes::{LANES, Row};
 use super::observer::{Fault, Interest, OpTally, Scene, Trouble, Witness};
@@ -51,6 +57,9 @@ pub(super) struct Device {
     pub monitor: Option<Monitor>,
     /// The step at which the monitor is next called.
     pub next_pulse: u64,
+    pub repeats: Repeats,
+    /// The kernels whose drafts have been thrown away, so that it is no use to try again.
+    pub undraftable: FxHashSet<usize>,
 }
 
 impl Device {
@@ -67,6 +76,8 @@ impl Device {
             sample: None,
             monitor: None,
             next_pulse: 0,
+            repeats: Repeats::default(),
+            undraftable: FxHashSet::default(),
         }
     }
 }
@@ -98,7 +109,7 @@ pub(super) struct Dispatch<'a> {
 struct Machine<'a> {
     dispatch: Dispatch<'a>,
     device: &'a mut Device,
-    memory: &'a mut Memory,
+    memory: Global<'a>,
     observer: &'a mut dyn Observer,
     interest: Interest,
     /// Only under some seeds, and only in a kernel whose threads look at what others are writing.
@@ -129,43 +140,15 @@ pub(super) fn run(
     memory: &mut Memory,
     observer: &mut dyn Observer,
 ) -> Result<(), Halt> {
-    let mut params = Bytes::unwritten(dispatch.kernel.params.last().map_or(0, |last| last.end));
-    for (place, arg) in dispatch.kernel.params.iter().zip(dispatch.launch.args) {
-        params.overwrite(place.clone()).copy_from_slice(arg);
-    }
-    let interest = observer.interest();
-    let is_weak = device.schedule.is_weak && dispatch.kernel.has_polling;
-    let mut machine = Machine {
-        weak: is_weak.then(|| Box::new(WeakMemory::new(device.assumes_acquires))),
-        constants: dispatch
-            .kernel
-            .constants
-            .iter()
-            .map(|&constant| Row::splat(evaluate(constant, &dispatch, &params)))
-            .collect(),
-        thread_indices: thread_indices(dispatch.launch.block),
-        tallies: vec![OpTally::default(); if interest.tallies { dispatch.kernel.ops.len() } else { 0 }],
-        changes: 0,
-        idle_polls: 0,
-        call_bytes: 0,
-        started_at: device.steps,
-        progressed_at: device.steps,
-        blocks: dispatch.launch.grid.count(),
-        blocks_done: 0,
-        is_cut_short: false,
-        dispatch,
-        device,
-        memory,
-        observer,
-        interest,
-        params,
-    };
+    memory.settle();
+    let mut machine = Machine::new(dispatch, device, Global::Whole(memory), observer);
     machine.tell(|observer, scene| observer.launch_started(scene));
     machine.device.launches += 1;
-    let outcome = machine.run_grid().or_else(|halt| if machine.is_cut_short { Ok(()) } else { Err(halt) });
-    if let Some(sample) = &mut machine.device.sample {
+    let outcome = machine.run_drafts().unwrap_or_else(|| machine.run_grid());
+    let outcome = outcome.or_else(|halt| if machine.is_cut_short { Ok(()) } else { Err(halt) });
+    if let Some((sample, memory)) = machine.device.sample.as_mut().zip(machine.memory.whole()) {
         let was_whole = !machine.is_cut_short && machine.blocks == dispatch.launch.grid.count();
-        sample.finish(dispatch.launch, machine.memory, was_whole);
+        sample.finish(dispatch.launch, memory, was_whole);
     }
     let tallies = std::mem::take(&mut machine.tallies);
     machine.tell(|observer, scene| observer.launch_ended(scene, &tallies));
@@ -199,12 +182,46 @@ impl Dispatch<'_> {
     }
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    fn new(dispatch: Dispatch<'a>, device: &'a mut Device, memory: Global<'a>, observer: &'a mut dyn Observer) -> Self {
+        let mut params = Bytes::unwritten(dispatch.kernel.params.last().map_or(0, |last| last.end));
+        for (place, arg) in dispatch.kernel.params.iter().zip(dispatch.launch.args) {
+            params.overwrite(place.clone()).copy_from_slice(arg);
+        }
+        let interest = observer.interest();
+        let is_weak = device.schedule.is_weak && dispatch.kernel.has_polling;
+        Self {
+            weak: is_weak.then(|| Box::new(WeakMemory::new(device.assumes_acquires))),
+            constants: dispatch
+                .kernel
+                .constants
+                .iter()
+                .map(|&constant| Row::splat(evaluate(constant, &dispatch, &params)))
+                .collect(),
+            thread_indices: thread_indices(dispatch.launch.block),
+            tallies: vec![OpTally::default(); if interest.tallies { dispatch.kernel.ops.len() } else { 0 }],
+            changes: 0,
+            idle_polls: 0,
+            call_bytes: 0,
+            started_at: device.steps,
+            progressed_at: device.steps,
+            blocks: dispatch.launch.grid.count(),
+            blocks_done: 0,
+            is_cut_short: false,
+            dispatch,
+            device,
+            memory,
+            observer,
+            interest,
+            params,
+        }
+    }
+
     #[inline]
     fn tell<T>(&mut self, event: impl FnOnce(&mut dyn Observer, &Scene<'_>) -> T) -> T {
         let Dispatch { program, kernel, kernel_index, launch, .. } = self.dispatch;
         let (seed, step) = (self.device.seed, self.device.steps);
-        event(self.observer, &Scene { program, kernel, kernel_index, launch, memory: self.memory, seed, step })
+        event(self.observer, &Scene { program, kernel, kernel_index, launch, memory: &self.memory, seed, step })
     }
 
     #[cold]
@@ -228,7 +245,7 @@ impl Machine<'_> {
         let (launch, blocks_done, blocks) = (self.device.launches, self.blocks_done, self.blocks);
         let answer = self.tell(|observer, scene| {
             let kernel = &scene.program.kernels()[scene.kernel_index].name;
-            let is_sure = !scene.memory.host_saw_unknowns.get();
+            let is_sure = !scene.memory.host_saw_unknowns();
             let findings = &|| if is_sure { observer.findings_so_far(scene) } else { Vec::new() };
             monitor(&Pulse { kernel, launch, blocks_done, blocks, findings })
         });
@@ -256,7 +273,8 @@ impl Machine<'_> {
 
     /// Whether something outside the launch has had a turn.
     fn wait(&mut self, waiting: Waiting) -> bool {
-        let had_turn = self.device.when_waiting.as_mut().is_some_and(|hook| hook(self.memory, waiting));
+        let hook = self.device.when_waiting.as_mut().zip(self.memory.whole());
+        let had_turn = hook.is_some_and(|(hook, memory)| hook(memory, waiting));
         self.changes += u64::from(had_turn);
         had_turn
     }

@@ -12,6 +12,7 @@ use crate::sim::weak::Place;
 pub(super) struct Stale(Vec<(Lane, u64)>);
 
 impl Stale {
+    #[inline]
     pub fn lanes(&self) -> LaneMask {
         self.0.iter().fold(LaneMask::NONE, |all, &(lane, _)| all | LaneMask::only(lane))
     }
@@ -63,6 +64,7 @@ impl Turn<'_, '_> {
     }
 
     /// Replaces what a load has just read.
+    #[inline]
     pub fn deliver_stale(&mut self, strand: &Strand, Transfer { op, memory, .. }: &Transfer<'_>, stale: &Stale) {
         for &(lane, older) in &stale.0 {
             let register = &mut self.warp.frames[strand.frame].registers[op.dst[0].index()];

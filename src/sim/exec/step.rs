@@ -47,7 +47,7 @@ impl Turn<'_, '_> {
                 Action::Consume { back } => self.consume(&active, op, active.pc - back),
                 Action::Texture(texture) => self.use_texture(&active, op, texture)?,
                 Action::Special(special) => {
-                    let row = self.special(*special, lanes);
+                    let row = self.special(*special, lanes)?;
                     self.warp.frames[strand.frame].write(op.dst[0], &row, lanes);
                 }
                 Action::FrameAddress(area, offset) => {
@@ -107,19 +107,20 @@ impl Turn<'_, '_> {
         Ok(None)
     }
 
-    fn special(&mut self, special: Special, lanes: LaneMask) -> Row {
+    fn special(&mut self, special: Special, lanes: LaneMask) -> Result<Row, Halt> {
         let block = self.block.at.id.0;
-        Row::splat(match special {
-            Special::Thread(axis) => return self.machine.thread_indices[self.warp.index as usize][axis],
-            Special::OfLane(function) => return Row(std::array::from_fn(|lane| function(lane as u32).into())),
+        Ok(Row::splat(match special {
+            Special::Thread(axis) => return Ok(self.machine.thread_indices[self.warp.index as usize][axis]),
+            Special::OfLane(function) => return Ok(Row(std::array::from_fn(|lane| function(lane as u32).into()))),
             Special::Block(axis) => along(self.machine.dispatch.launch.grid.position(block), axis),
             Special::Warp => self.warp.index.into(),
             Special::Multiprocessor => (block % MULTIPROCESSORS).into(),
             Special::ActiveMask => lanes.0.into(),
             Special::Clock { shift } => {
+                self.machine.memory.demand_whole()?;
                 self.warp.watch.disturb();
                 (self.machine.device.steps * CYCLES_PER_STEP) >> shift
             }
-        })
+        }))
     }
 }

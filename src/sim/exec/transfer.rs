@@ -2,12 +2,13 @@
 
 use super::warp::{Strand, Turn};
 use super::window::Window;
-use crate::ptx::Type;
-use crate::sim::alu::{self, Int};
+use crate::sim::alu::Int;
+use crate::sim::atomic::updated;
 use crate::sim::bytes::{Bytes, Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
-use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
+use crate::sim::lanes::{Lane, LaneMask, LaneOrder, Row};
 use crate::sim::observer::{Changed, Region, Usage};
+use crate::sim::words::{gather, read, replace, scatter};
 
 /// An access whose lanes are all inside one window.
 #[derive(Clone, Copy)]
@@ -27,65 +28,15 @@ pub(super) fn extend(value: u64, bytes: usize, signed: bool) -> u64 {
     if signed { ((value << unused) as i64 >> unused) as u64 } else { value }
 }
 
-// These two move whole arrays, because a copy between slices is a function call in the dev profile.
-
-#[inline(always)]
-fn read<const N: usize>(bytes: &[u8], at: usize) -> u64 {
-    let mut word = [0; 8];
-    if let (Some(to), Some(from)) = (word.first_chunk_mut::<N>(), bytes[at..].first_chunk()) {
-        *to = *from;
-    }
-    u64::from_le_bytes(word)
-}
-
-/// Says whether that changed anything.
-#[inline(always)]
-fn replace<const N: usize>(bytes: &mut [u8], at: usize, value: u64) -> bool {
-    let old = read::<N>(bytes, at);
-    if let (Some(to), Some(from)) = (bytes[at..].first_chunk_mut::<N>(), value.to_le_bytes().first_chunk()) {
-        *to = *from;
-    }
-    (old ^ value) << (64 - 8 * N) != 0
-}
-
-/// Reads `N` bytes for every lane, and says whether all of those in `lanes` were defined.
-fn gather<const N: usize>(bytes: &Bytes, positions: &Row, skip: usize, lanes: LaneMask, values: &mut Row) -> bool {
-    let defined = &bytes.defined[skip..];
-    let data = &bytes.data[skip..][..defined.len()];
-    let mut all = u64::MAX;
-    let mut take = |lane: usize| {
-        let at = positions.0[lane] as usize;
-        values.0[lane] = read::<N>(data, at);
-        all &= read::<N>(defined, at);
-    };
-    if lanes == LaneMask::ALL {
-        for lane in 0..LANES {
-            take(lane);
-        }
-    } else {
-        lanes.into_iter().for_each(|lane| take(lane.index()));
-    }
-    all == u64::MAX >> (64 - 8 * N)
-}
-
-/// Writes `N` bytes for each lane in turn, and gives the lanes that changed what was there.
-fn scatter<const N: usize>(
-    bytes: &mut Bytes,
-    positions: &Row,
-    skip: usize,
-    lanes: LaneMask,
-    order: LaneOrder,
-    values: &Row,
-) -> LaneMask {
-    let defined = &mut bytes.defined[skip..];
-    let data = &mut bytes.data[skip..][..defined.len()];
-    let mut changed = 0;
-    for lane in lanes.in_order(order) {
-        let at = positions[lane] as usize;
-        changed |= u32::from(replace::<N>(data, at, values[lane])) << lane.index();
-        replace::<N>(defined, at, u64::MAX);
-    }
-    LaneMask(changed)
+/// Reads `N` bytes for each of `lanes`, and says whether all of them were defined.
+#[inline]
+fn load<const N: usize>(bytes: &Bytes, positions: &Row, skip: usize, lanes: LaneMask, values: &mut Row) -> bool {
+    gather::<N>(&bytes.data[skip..], positions, lanes, values);
+    bytes.defined().is_none_or(|defined| {
+        let mut bits = Row::splat(u64::MAX);
+        gather::<N>(&defined[skip..], positions, lanes, &mut bits);
+        !bits.0.iter().fold(u64::MAX, |all, bits| all & bits) << (64 - 8 * N) == 0
+    })
 }
 
 impl Turn<'_, '_> {
@@ -122,8 +73,7 @@ impl Turn<'_, '_> {
     fn load<const N: usize>(&mut self, strand: &Strand, transfer: &Transfer<'_>, component: usize) {
         let (slot, skip, signed) = (transfer.op.dst[component], component * N, transfer.memory.ty.is_signed());
         let mut values = Row::default();
-        let defined =
-            gather::<N>(self.bytes(transfer.window.store), transfer.positions, skip, strand.lanes, &mut values);
+        let defined = load::<N>(self.bytes(transfer.window.store), transfer.positions, skip, strand.lanes, &mut values);
         if signed {
             values.0.iter_mut().for_each(|value| *value = extend(*value, N, true));
         }
@@ -139,7 +89,7 @@ impl Turn<'_, '_> {
         }
     }
 
-    fn poison_at(&mut self, strand: &Strand, transfer: &Transfer<'_>, lane: Lane, skip: usize) -> Option<Poison> {
+    fn poison_at(&self, strand: &Strand, transfer: &Transfer<'_>, lane: Lane, skip: usize) -> Option<Poison> {
         let bytes = transfer.memory.ty.bytes() as usize;
         let (bits, origin) = self.bytes(transfer.window.store).poison(transfer.positions[lane] as usize + skip, bytes);
         let cause = Reason::Memory { address: transfer.addresses[lane] + skip as u64, bytes: bytes as u8 };
@@ -155,7 +105,11 @@ impl Turn<'_, '_> {
     ) -> LaneMask {
         let (slot, skip, store) = (transfer.op.src[1 + component], component * N, transfer.window.store);
         let values = *self.row(strand, slot);
-        let changed = scatter::<N>(self.bytes(store), transfer.positions, skip, strand.lanes, order, &values);
+        let bytes = self.bytes_mut(store);
+        let changed = scatter::<N>(&mut bytes.data[skip..], transfer.positions, strand.lanes, order, &values);
+        if let Some(defined) = bytes.defined_to_set() {
+            scatter::<N>(&mut defined[skip..], transfer.positions, strand.lanes, order, &Row::splat(u64::MAX));
+        }
         for lane in self.warp.frames[strand.frame].poisons.lanes(slot) & strand.lanes {
             let poisons = &self.warp.frames[strand.frame].poisons;
             let Some(mut poison) = poisons.within(slot, lane, transfer.memory.ty.mask()) else { continue };
@@ -164,7 +118,7 @@ impl Turn<'_, '_> {
                 self.report_poison(strand, lane, poison.origin, Usage::Stored);
                 poison = Poison::REPORTED;
             }
-            self.bytes(store).set_poison(transfer.positions[lane] as usize + skip, N, poison);
+            self.bytes_mut(store).set_poison(transfer.positions[lane] as usize + skip, N, poison);
         }
         changed
     }
@@ -182,15 +136,15 @@ impl Turn<'_, '_> {
         }
         let mut olds = Row::default();
         let mut unwritten = Vec::new();
-        if !gather::<N>(self.bytes(window.store), positions, 0, strand.lanes, &mut olds) {
+        if !load::<N>(self.bytes(window.store), positions, 0, strand.lanes, &mut olds) {
             for lane in strand.lanes.in_order(order) {
                 unwritten.extend(self.poison_at(strand, transfer, lane, 0).map(|poison| (lane, poison)));
-                self.bytes(window.store).overwrite(positions[lane] as usize..positions[lane] as usize + N);
+                self.bytes_mut(window.store).overwrite(positions[lane] as usize..positions[lane] as usize + N);
             }
         }
 
         let [b, c] = [1, 2].map(|index| *self.row(strand, op.src.all[index]));
-        let (data, in_global) = (&mut self.bytes(window.store).data[..], window.region == Region::Global);
+        let (data, in_global) = (&mut self.bytes_mut(window.store).data[..], window.region == Region::Global);
         let (int, mut changed) = (Int::of(memory.ty), Changed::default());
         for lane in strand.lanes.in_order(order) {
             let at = positions[lane] as usize;
@@ -213,26 +167,5 @@ impl Turn<'_, '_> {
             }
         }
         changed
-    }
-}
-
-#[inline(always)]
-pub(super) fn updated(update: Update, ty: Type, int: Int, [old, b, c]: [u64; 3], in_global: bool) -> u64 {
-    let (old_rank, b_rank) = (int.rank(old), int.rank(b));
-    match update {
-        Update::Add if ty.is_float() => alu::atomic_add(ty, old, b, in_global),
-        Update::Add => old.wrapping_add(b),
-        Update::Min if b_rank < old_rank => b,
-        Update::Max if b_rank > old_rank => b,
-        Update::CompareAndSwap if b_rank == old_rank => c,
-        Update::Min | Update::Max | Update::CompareAndSwap => old,
-        Update::Inc if old_rank >= b_rank => 0,
-        Update::Inc => old + 1,
-        Update::Dec if old == 0 || old_rank > b_rank => b,
-        Update::Dec => old - 1,
-        Update::And => old & b,
-        Update::Or => old | b,
-        Update::Xor => old ^ b,
-        Update::Exchange => b,
     }
 }

@@ -25,6 +25,8 @@ pub(super) struct Window {
 #[derive(Clone, Copy)]
 pub(super) enum Store {
     Allocation(usize),
+    /// A draft's copies of parts of the allocations.
+    Draft,
     Shared,
     Frame(FrameId, Area),
     KernelParams,
@@ -64,7 +66,7 @@ impl Turn<'_, '_> {
                     _ => Region::Global,
                 };
                 let window =
-                    Window::over(Store::Allocation(index), region, allocation.extent.start.0, allocation.bytes.len());
+                    Window::over(Store::Allocation(index), region, allocation.extent.start.0, allocation.bytes().len());
                 (within(Space::Global) || within(Space::Const)).then_some(window)
             }
             Zone::Shared(index) if within(Space::Shared) => {
@@ -97,9 +99,21 @@ impl Turn<'_, '_> {
     }
 
     #[inline]
-    pub fn bytes(&mut self, store: Store) -> &mut Bytes {
+    pub fn bytes(&self, store: Store) -> &Bytes {
         match store {
-            Store::Allocation(index) => &mut self.machine.memory.allocations[index].bytes,
+            Store::Allocation(index) => self.machine.memory.bytes(Some(index)),
+            Store::Draft => self.machine.memory.bytes(None),
+            Store::Shared => &self.block.shared,
+            Store::Frame(frame, area) => &self.warp.frames[frame].areas[area as usize],
+            Store::KernelParams => &self.machine.params,
+        }
+    }
+
+    #[inline]
+    pub fn bytes_mut(&mut self, store: Store) -> &mut Bytes {
+        match store {
+            Store::Allocation(index) => self.machine.memory.bytes_mut(Some(index)),
+            Store::Draft => self.machine.memory.bytes_mut(None),
             Store::Shared => &mut self.block.shared,
             Store::Frame(frame, area) => &mut self.warp.frames[frame].areas[area as usize],
             Store::KernelParams => &mut self.machine.params,

@@ -216,7 +216,7 @@ impl Context {
                 return Err(self.refuse(call, message, "allocate one large array, and hand out parts of it"));
             }
             let view = self.host.share(address, allocation.bytes).map_err(|error| error.to_string());
-            let back = |view| self.gpu.memory.back_with(Address(address), view);
+            let back = |view| self.gpu.memory.lend(Address(address), view);
             if let Err(why) = view.map(back).and_then(|done| done.map_err(|error: MemoryError| error.to_string())) {
                 let message = format!("cannot share {} bytes with the program: {why}", allocation.bytes);
                 return Err(self.refuse(call, message, "try a smaller size, or lift `ulimit`'s limits"));

@@ -1,0 +1,116 @@
+//! Global memory as running blocks see it: the real one, or a [draft](crate::sim::draft) on top of it.
+
+use std::ops::Deref;
+
+use super::warp::{Strand, Turn};
+use super::window::{Store, Window};
+use crate::sim::bytes::Bytes;
+use crate::sim::draft::{Draft, Role, Spoiled};
+use crate::sim::kernel::{Effect, MemoryOp, Op, Scope, Strength, Update};
+use crate::sim::lanes::Row;
+use crate::sim::observer::Usage;
+use crate::sim::{Halt, Memory};
+
+pub(super) enum Global<'a> {
+    Whole(&'a mut Memory),
+    Drafted(&'a Memory, Box<Draft<'a>>),
+}
+
+impl Deref for Global<'_> {
+    type Target = Memory;
+    #[inline]
+    fn deref(&self) -> &Memory {
+        match self {
+            Self::Whole(memory) => memory,
+            Self::Drafted(memory, _) => memory,
+        }
+    }
+}
+
+impl Global<'_> {
+    /// `None` in a draft, which may not change memory itself.
+    pub fn whole(&mut self) -> Option<&mut Memory> {
+        if let Self::Whole(memory) = self { Some(memory) } else { None }
+    }
+
+    /// Ends a draft at something that only an ordinary run can do.
+    pub fn demand_whole(&mut self) -> Result<&mut Memory, Halt> {
+        self.whole().ok_or(Spoiled.into())
+    }
+
+    /// The bytes of an allocation, or with `None` the draft's copies.
+    #[inline]
+    pub fn bytes(&self, allocation: Option<usize>) -> &Bytes {
+        match (self, allocation) {
+            (_, Some(index)) => self.allocations[index].bytes(),
+            (Self::Drafted(_, draft), None) => &draft.chunks.bytes,
+            (Self::Whole(_), None) => unreachable!("only a draft has copies"),
+        }
+    }
+
+    #[inline]
+    pub fn bytes_mut(&mut self, allocation: Option<usize>) -> &mut Bytes {
+        match (self, allocation) {
+            (Self::Whole(memory), Some(index)) => memory.allocations[index].bytes_mut(),
+            (Self::Drafted(_, draft), None) => &mut draft.chunks.bytes,
+            _ => unreachable!("a draft writes its copies, and only a draft has them"),
+        }
+    }
+}
+
+impl From<Spoiled> for Halt {
+    /// Nobody looks at how a draft was halted.
+    fn from(_: Spoiled) -> Self {
+        Self::Unsupported
+    }
+}
+
+impl Turn<'_, '_> {
+    /// In a draft, gives the role of the array that an access goes to, and leads the access to where it belongs.
+    #[inline]
+    pub fn draft(
+        &mut self,
+        strand: &Strand,
+        (op, memory): (&Op, &MemoryOp),
+        window: &mut Window,
+        positions: &mut Row,
+    ) -> Result<Option<Role>, Spoiled> {
+        let (Global::Drafted(original, draft), Store::Allocation(index)) = (&mut self.machine.memory, window.store)
+        else {
+            return Ok(None);
+        };
+        let original = original.allocations[index].bytes();
+        let role = draft.role(index, role_for(memory).ok_or(Spoiled)?)?;
+        match (role, memory.update()) {
+            (Role::Written, _) => {
+                draft.chunks.redirect((index, original), (self.block.at.id.0, strand.lanes), memory, positions)?;
+                window.store = Store::Draft;
+            }
+            (Role::Updated, Some(update)) => {
+                let is_poison = |lane| original.poison(positions[lane] as usize, memory.bytes() as usize).0 != 0;
+                if !original.is_whole() && strand.lanes.into_iter().any(is_poison) {
+                    return Err(Spoiled);
+                }
+                let operands = op.src[1].row(&self.warp.frames[strand.frame].registers, &self.machine.constants);
+                let atomics = strand.lanes.into_iter().map(|lane| (positions[lane], operands[lane]));
+                draft.updates.add((index, update, memory.ty), atomics)?;
+                self.demand_defined(strand, op.src[1], memory.ty.mask(), Usage::Atomic);
+            }
+            _ => {}
+        }
+        Ok(Some(role))
+    }
+}
+
+/// `None` for an access with which blocks talk to each other.
+#[inline]
+fn role_for(memory: &MemoryOp) -> Option<Role> {
+    match (&memory.effect, memory.strength) {
+        (Effect::Load, Strength::Plain) => Some(Role::Read),
+        (Effect::Store, Strength::Plain) => Some(Role::Written),
+        (&Effect::Update(update), Strength::Atomic(Scope::Device)) => {
+            (!memory.observed && memory.components == 1 && update != Update::CompareAndSwap).then_some(Role::Updated)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,78 @@
+//! Moves values of `N` bytes between a warp's lanes and a stretch of bytes.
+
+use super::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
+
+// These two move whole arrays, because a copy between slices is a function call in the dev profile.
+
+#[inline(always)]
+pub(super) fn read<const N: usize>(bytes: &[u8], at: usize) -> u64 {
+    let mut word = [0; 8];
+    if let (Some(to), Some(from)) = (word.first_chunk_mut::<N>(), bytes[at..].first_chunk()) {
+        *to = *from;
+    }
+    u64::from_le_bytes(word)
+}
+
+/// Says whether that changed anything.
+#[inline(always)]
+pub(super) fn replace<const N: usize>(bytes: &mut [u8], at: usize, value: u64) -> bool {
+    let old = read::<N>(bytes, at);
+    if let (Some(to), Some(from)) = (bytes[at..].first_chunk_mut::<N>(), value.to_le_bytes().first_chunk()) {
+        *to = *from;
+    }
+    (old ^ value) << (64 - 8 * N) != 0
+}
+
+/// Whether all 32 lanes take part, each `stride` bytes after the one before.
+#[inline(always)]
+fn has_stride(positions: &Row, lanes: LaneMask, stride: usize) -> bool {
+    let mut differences = 0;
+    for lane in 0..LANES {
+        differences |= positions.0[lane] ^ positions.0[0].wrapping_add((lane * stride) as u64);
+    }
+    differences == 0 && lanes == LaneMask::ALL
+}
+
+vectorised! {
+    /// Reads a value for each of `lanes`.
+    pub(super) fn gather<const N: usize>(bytes: &[u8], positions: &Row, lanes: LaneMask, values: &mut Row) {
+        let first = positions.0[0] as usize;
+        if has_stride(positions, lanes, N) {
+            let stretch = &bytes[first..][..LANES * N];
+            for lane in 0..LANES {
+                values.0[lane] = read::<N>(stretch, lane * N);
+            }
+        } else if has_stride(positions, lanes, 0) {
+            *values = Row::splat(read::<N>(bytes, first));
+        } else if lanes == LaneMask::ALL {
+            for lane in 0..LANES {
+                values.0[lane] = read::<N>(bytes, positions.0[lane] as usize);
+            }
+        } else {
+            for lane in lanes {
+                values[lane] = read::<N>(bytes, positions[lane] as usize);
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// Writes a value for each of `lanes` in turn, and gives the lanes that changed what was there.
+    pub(super) fn scatter<const N: usize>(
+        bytes: &mut [u8],
+        positions: &Row,
+        lanes: LaneMask,
+        order: LaneOrder,
+        values: &Row,
+    ) -> LaneMask {
+        if has_stride(positions, lanes, N) {
+            let stretch = &mut bytes[positions.0[0] as usize..][..LANES * N];
+            return LaneMask::of(|lane| replace::<N>(stretch, lane * N, values.0[lane]));
+        }
+        let mut changed = 0;
+        for lane in lanes.in_order(order) {
+            changed |= u32::from(replace::<N>(bytes, positions[lane] as usize, values[lane])) << lane.index();
+        }
+        LaneMask(changed)
+    }
+}
