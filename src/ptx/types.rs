@@ -33,6 +33,7 @@ impl Type {
         })
     }
 
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Self::Pred => 1,
@@ -42,24 +43,29 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
     /// The bits of a 64-bit word that a value of this type occupies.
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
+    #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Signed(_))
     }
 
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Self::Float(_) | Self::BFloat) || self.is_pair()
     }
 
     /// Whether it holds two 16-bit floats.
+    #[inline]
     pub fn is_pair(self) -> bool {
         matches!(self, Self::HalfPair | Self::BFloatPair)
     }

@@ -61,6 +61,7 @@ pub(crate) enum Zone {
     Host,
 }
 
+#[inline]
 pub(crate) fn zone(address: u64) -> Zone {
     let offset = address & ((1 << WINDOW_BITS) - 1);
     match address - offset {

@@ -2,7 +2,6 @@
 
 use super::alu::{self, Int};
 use super::kernel::Update;
-use super::words::{read, replace};
 use crate::ptx::Type;
 
 #[inline(always)]
@@ -23,18 +22,5 @@ pub(super) fn updated(update: Update, ty: Type, int: Int, [old, b, c]: [u64; 3],
         Update::Or => old | b,
         Update::Xor => old ^ b,
         Update::Exchange => b,
-    }
-}
-
-/// Carries out atomics of one sort on global memory, each with its position and its one operand.
-pub(super) fn apply_all(update: Update, ty: Type, data: &mut [u8], atomics: impl Iterator<Item = (usize, u64)>) {
-    let (int, bytes) = (Int::of(ty), ty.bytes());
-    for (at, operand) in atomics {
-        let new = |old: u64| updated(update, ty, int, [old, operand, 0], true);
-        match bytes {
-            2 => replace::<2>(data, at, new(read::<2>(data, at))),
-            4 => replace::<4>(data, at, new(read::<4>(data, at))),
-            _ => replace::<8>(data, at, new(read::<8>(data, at))),
-        };
     }
 }

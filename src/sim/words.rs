@@ -26,11 +26,16 @@ pub(super) fn replace<const N: usize>(bytes: &mut [u8], at: usize, value: u64) -
 /// Whether all 32 lanes take part, each `stride` bytes after the one before.
 #[inline(always)]
 fn has_stride(positions: &Row, lanes: LaneMask, stride: usize) -> bool {
-    let mut differences = 0;
-    for lane in 0..LANES {
-        differences |= positions.0[lane] ^ positions.0[0].wrapping_add((lane * stride) as u64);
+    let (first, last) = (positions.0[0], positions.0[LANES - 1]);
+    if lanes != LaneMask::ALL || last.wrapping_sub(first) != ((LANES - 1) * stride) as u64 {
+        return false;
     }
-    differences == 0 && lanes == LaneMask::ALL
+    let (mut some, mut all) = (0, u64::MAX);
+    for lane in 0..LANES {
+        let origin = positions.0[lane].wrapping_sub(lane.wrapping_mul(stride) as u64);
+        (some, all) = (some | origin, all & origin);
+    }
+    some == all
 }
 
 vectorised! {

@@ -2,6 +2,7 @@
 
 mod any_ptx;
 mod causes;
+mod drafts;
 mod findings;
 mod litmus;
 mod races;

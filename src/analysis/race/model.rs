@@ -88,6 +88,7 @@ pub(super) enum Class {
 
 impl Class {
     /// `None` for an access that cannot do harm. `consumed` says that a speculative load's value is being used.
+    #[inline]
     pub fn of(kernel: &Kernel, access: &Access<'_>, consumed: bool) -> Option<Self> {
         let Access { op, region, subwarp, .. } = *access;
         let uses = op.purpose.uses;

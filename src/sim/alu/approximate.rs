@@ -3,9 +3,9 @@
 //! The ISA gives these an error bound and no exact value, so ours are not the GPU's bit for bit: they are nearer the
 //! truth. They come from `libm`, not from the system, so that they are the same on every machine.
 
-use super::Lowering;
 use super::float::Mode;
 use super::soft::Format;
+use super::{Lowering, native};
 use crate::ptx::Type;
 
 pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
@@ -29,9 +29,10 @@ pub(super) fn lower(it: &mut Lowering<'_>, ty: Type) -> Option<()> {
     // The flushing double-precision forms are seeds for Newton's method, and see only the upper word.
     let coarse = format == Format::DOUBLE && mode.flushes;
     let kept = if coarse { !0xffff_ffff } else { u64::MAX };
-    let compute = mode.apply(move |[a, b, _]| {
+    let exact = mode.apply(move |[a, b, _]| {
         let result = format.nearest(function(format.to_double(a & kept), format.to_double(b)));
         if coarse { Some(result.unwrap_or(u64::MAX >> 1) & kept) } else { result }
     });
+    let compute = if format == Format::SINGLE && it.name() == "ex2" { native::exp2(exact) } else { exact };
     it.compute(compute, ty, &[ty; 2][..1 + usize::from(it.name() == "div")])
 }

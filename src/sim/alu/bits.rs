@@ -4,7 +4,7 @@ use super::{B32, Compute, Flow, Int, Lowering, U32};
 use crate::ptx::{Operand, Type};
 
 pub(in crate::sim) fn copy() -> Compute {
-    Compute::vector(|a, _, _| a).flowing(Flow::Moves { data: 1 }).summing()
+    Compute { is_copy: true, ..Compute::vector(|a, _, _| a).flowing(Flow::Moves { data: 1 }).summing() }
 }
 
 pub(in crate::sim) fn not(ty: Type) -> Compute {

@@ -88,7 +88,7 @@ pub(in crate::sim) fn double_fma(inputs: [u64; 3], rounding: Rounding) -> u64 {
     Format::DOUBLE.multiply_add(a, b, c, rounding).unwrap_or_else(|| double_nan(&[b, c, a]))
 }
 
-fn general(name: &str, mode: Mode) -> Option<Compute> {
+pub(super) fn general(name: &str, mode: Mode) -> Option<Compute> {
     let (format, rounding) = (mode.format.flushing(mode.flushes), mode.rounding);
     let number = move |bits: u64| (!format.is_nan(bits)).then_some(bits);
     Some(match name {
@@ -126,7 +126,7 @@ fn extreme(it: &mut Lowering<'_>, mode: Mode) -> Compute {
 }
 
 /// The sum that a floating-point atomic makes. Single precision flushes subnormals in global memory alone.
-#[inline]
+#[inline(always)]
 pub(in crate::sim) fn atomic_add(ty: Type, a: u64, b: u64, in_global: bool) -> u64 {
     match ty {
         Type::Float(32) => {

@@ -53,6 +53,8 @@ pub(crate) struct Compute {
     /// The bits of the result.
     pub(super) width: u64,
     pub(super) algebra: Algebra,
+    /// Whether its result is its first source, with all 64 bits.
+    pub(super) is_copy: bool,
 }
 
 /// How poison passes from the sources to the result.
@@ -83,7 +85,7 @@ pub(super) enum Algebra {
 
 impl Compute {
     fn new(run: Box<Run>) -> Self {
-        Self { run, flow: Flow::Mixes, width: u64::MAX, algebra: Algebra::Opaque(0) }
+        Self { run, flow: Flow::Mixes, width: u64::MAX, algebra: Algebra::Opaque(0), is_copy: false }
     }
 
     /// For a branch-free `function`, which is applied to inactive lanes too.

@@ -103,3 +103,72 @@ fn directed_fma(rounding: Rounding) -> Compute {
         if is_normal { (rounded as f32).to_bits().into() } else { u64::MAX }
     })
 }
+
+/// 2 to a power, which is in every `expf`. It leaves to `exact` the lanes whose rounding it is not sure of.
+pub(super) fn exp2(exact: Compute) -> Compute {
+    /// Adding this rounds a double to a whole number, which then stands in its lowest bits.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    /// In units of a double's last place. It is far more than the error of the series.
+    const MARGIN: u64 = 1 << 16;
+    let quick = Compute::vector(|a, _, _| {
+        let power = f64::from(f32::from_bits(a as u32));
+        let whole = power + WHOLE;
+        let x = (power - (whole - WHOLE)) * std::f64::consts::LN_2;
+        let mut series: f64 = 1.0;
+        for term in [11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
+            series = series * (x * (1.0 / term)) + 1.0;
+        }
+        let result = series.to_bits().wrapping_add(whole.to_bits() << Format::DOUBLE.fraction_bits);
+        let is_near_half = result.wrapping_add((1 << (EXTRA_BITS - 1)) + MARGIN) % (1 << EXTRA_BITS) < 2 * MARGIN;
+        if (power.abs() < 125.0) & !is_near_half { (f64::from_bits(result) as f32).to_bits().into() } else { u64::MAX }
+    });
+    quick.or_else(nans, exact)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::float::general;
+    use super::*;
+    use crate::ptx::Type;
+    use crate::sim::scramble;
+
+    /// Often tiny, huge, round or close to 1, since that is where the host and a GPU could part.
+    fn number(format: Format, draw: u64) -> u64 {
+        let (bits, unit) = (scramble(draw), 1 << format.fraction_bits);
+        let exponents =
+            [0, unit, 2 * unit, format.one() / 2 / unit * unit, format.infinity() - unit, format.infinity()];
+        let near_one = format.one() - 30 * unit + (bits >> 20) % 60 * unit;
+        let exponent = exponents.get(bits as usize % 16).copied().unwrap_or(near_one);
+        let fraction =
+            [0, 1, unit - 1, unit / 2].get((bits >> 8) as usize % 8).copied().unwrap_or(scramble(bits) % unit);
+        ((bits >> 63) * format.sign()) | exponent | fraction
+    }
+
+    #[test]
+    fn the_host_gives_the_same_bits_as_the_software() {
+        let roundings = [Rounding::Nearest, Rounding::Zero, Rounding::Down, Rounding::Up];
+        let modes = [32, 64].into_iter().flat_map(|bits| roundings.map(|rounding| (Type::Float(bits), rounding)));
+        for ((ty, rounding), flushes) in modes.flat_map(|mode| [(mode, false), (mode, true)]) {
+            let mode =
+                Mode { ty, format: Format::of(ty).unwrap(), rounding, flushes, saturates: false, rectifies: false };
+            for name in ["add", "sub", "mul", "fma", "div", "rcp", "sqrt", "neg", "abs"] {
+                let (exact, quick) = (general(name, mode).unwrap(), or_else(name, mode, general(name, mode).unwrap()));
+                let count =
+                    if name == "fma" { 3 } else { 1 + usize::from(["add", "sub", "mul", "div"].contains(&name)) };
+                for draw in 0..3000 {
+                    let sources = &[0, 1, 2].map(|index| number(mode.format, 3 * draw + index))[..count];
+                    assert_eq!(quick.of(sources), exact.of(sources), "{name}.{ty} {rounding:?} {flushes} {sources:x?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_series_rounds_as_the_true_power_does() {
+        let exact = |bits: u64| u64::from((libm::exp2(f32::from_bits(bits as u32).into()) as f32).to_bits());
+        let quick = exp2(Compute::scalar(move |[bits, ..]| exact(bits)));
+        for bits in (0..200_000).map(|draw| number(Format::SINGLE, draw)) {
+            assert_eq!(quick.of(&[bits]), exact(bits), "{bits:x}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, Unsupported, flow, layout, registers, survey};
+use super::{Lowering, Unsupported, constants, flow, layout, registers, survey};
 use crate::ptx::{Initial, Operand, SourceLine, Variable};
 use crate::sim::address::{self, MAX_SHARED_ARRAYS};
 use crate::sim::kernel::{Action, Constant, Kernel, Op, Pc, Routine, SharedArray, Slot};
@@ -36,6 +36,7 @@ impl<'a> Linker<'a> {
             let (ops, mut routine);
             (self, ops, routine) = Lowering::new(self, function).run(called_at)?;
             let mut ops = flow::mark_function(layout::arrange(ops), routine.registers, &self.kernel);
+            constants::propagate(&mut ops, routine.registers);
             registers::allocate(&mut ops, &mut routine);
             self.append(ops, routine);
         }

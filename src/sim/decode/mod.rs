@@ -4,6 +4,7 @@
 //! real registers as it needs. Its data flow shows what each of its accesses is for.
 
 mod asynchronous;
+mod constants;
 mod control;
 mod flow;
 mod layout;

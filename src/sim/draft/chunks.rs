@@ -63,15 +63,19 @@ impl Chunks {
     ) -> Result<(), Spoiled> {
         // An access is aligned to its size, so it lies in one chunk.
         let (span, chunk_bytes) = (u64::MAX >> (64 - op.bytes()), CHUNK_BYTES as u64);
-        let mut lanes = lanes.into_iter().peekable();
-        while let Some(&first) = lanes.peek() {
+        let mut rest = lanes;
+        while let Some(first) = rest.first() {
             let number = positions[first] / chunk_bytes;
             let index = self.index_of(Place { allocation: allocation as u32, number: number as u32 }, original);
-            let mut touched = 0;
-            while let Some(lane) = lanes.next_if(|&lane| positions[lane] / chunk_bytes == number) {
-                let within = positions[lane] % chunk_bytes;
+            let (mut touched, start) = (0, (index * CHUNK_BYTES) as u64);
+            for lane in rest {
+                let within = positions[lane] ^ (number * chunk_bytes);
+                if within >= chunk_bytes {
+                    break;
+                }
                 touched |= span << within;
-                positions[lane] = index as u64 * chunk_bytes + within;
+                positions[lane] = start | within;
+                rest.0 &= rest.0.wrapping_sub(1);
             }
             self.all[index].claim(block, if op.writes() { [0, touched] } else { [touched, 0] })?;
         }

@@ -12,47 +12,55 @@ use crate::sim::kernel::{Effect, MemoryOp, Op, Pc};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
 use crate::sim::observer::{Access, Changed, Region, Trouble, Usage, Value};
 
-vectorised! {
-    fn generic_addresses(base: &Row, memory: &MemoryOp) -> Row {
-        let (mask, window) = if memory.space == Some(Space::Shared) { (u32::MAX.into(), SHARED) } else { (u64::MAX, 0) };
-        let mut addresses = Row([0; LANES]);
-        for lane in 0..LANES {
-            addresses.0[lane] = base.0[lane].wrapping_add(memory.offset) & mask | window;
-        }
-        addresses
-    }
+#[inline(always)]
+fn generic_address(base: u64, memory: &MemoryOp) -> u64 {
+    let (mask, window) = if memory.space == Some(Space::Shared) { (u32::MAX.into(), SHARED) } else { (u64::MAX, 0) };
+    base.wrapping_add(memory.offset) & mask | window
+}
+
+/// Where the lanes of an access go, as seen from one window.
+struct Located {
+    addresses: Row,
+    /// Each lane's place in the window's store, which means nothing for a lane that is outside.
+    positions: Row,
+    inside: LaneMask,
+    misaligned: LaneMask,
 }
 
 vectorised! {
-    /// The lanes whose access is inside the window, and those whose access is misaligned. `positions` gets each
-    /// lane's place in the store, which is a harmless one for a lane that is outside.
-    fn locate(addresses: &Row, window: &Window, bytes: u64, positions: &mut Row) -> (LaneMask, LaneMask) {
-        let starts = (window.length + 1).saturating_sub(bytes);
+    fn locate(bases: &Row, memory: &MemoryOp, window: &Window) -> Located {
+        let (bytes, mut addresses, mut positions) = (u64::from(memory.bytes()), Row([0; LANES]), Row([0; LANES]));
+        let (starts, mut farthest, mut low_bits) = ((window.length + 1).saturating_sub(bytes), 0, 0);
         for lane in 0..LANES {
+            addresses.0[lane] = generic_address(bases.0[lane], memory);
             let within = addresses.0[lane].wrapping_sub(window.start);
-            positions.0[lane] = (window.offset + lane * window.stride) as u64 + if within < starts { within } else { 0 };
+            let own = (lane as u64).wrapping_mul((window.stride as u32).into());
+            positions.0[lane] = within.wrapping_add(own).wrapping_add(window.offset as u64);
+            (farthest, low_bits) = (farthest.max(within), low_bits | addresses.0[lane]);
+        }
+        if farthest < starts && low_bits & (bytes - 1) == 0 {
+            return Located { addresses, positions, inside: LaneMask::ALL, misaligned: LaneMask::NONE };
         }
         let inside = LaneMask::of(|lane| addresses.0[lane].wrapping_sub(window.start) < starts);
-        (inside, LaneMask::of(|lane| addresses.0[lane] & (bytes - 1) != 0))
+        Located { addresses, positions, inside, misaligned: LaneMask::of(|lane| addresses.0[lane] & (bytes - 1) != 0) }
     }
 }
 
 impl Turn<'_, '_> {
     pub fn access(&mut self, strand: &Strand, op: &Op, memory: &MemoryOp) -> Result<(), Halt> {
-        let addresses = generic_addresses(self.row(strand, op.src[0]), memory);
         let subwarp = self.subwarp(strand);
-        let mut dropped = self.demand_defined(strand, op.src[0], u64::MAX, Usage::Address);
+        let mut dropped = self.demand_defined(strand, op.src.all[0], u64::MAX, Usage::Address);
         let mut pending = strand.lanes - dropped;
         let mut continued = false;
-        let mut positions = Row::default();
         while let Some(first) = pending.first() {
-            let address = addresses[first];
+            let bases = self.row(strand, op.src.all[0]);
+            let address = generic_address(bases[first], memory);
             let Some(mut window) = self.window(strand, address, memory.space, memory.writes()) else {
                 self.machine.fault(subwarp.witness_in(first), Trouble::InvalidAddress { address });
                 return Err(Halt::IllegalAddress);
             };
-            let (inside, misaligned) = locate(&addresses, &window, memory.bytes().into(), &mut positions);
-            let lanes = pending & inside;
+            let Located { addresses, positions, inside, misaligned } = &mut locate(bases, memory, &window);
+            let lanes = pending & *inside;
             if !lanes.has(first) {
                 let stores = matches!(memory.effect, Effect::Store);
                 let stored = if stores { self.row(strand, op.src[1])[first] & memory.ty.mask() } else { 0 };
@@ -61,13 +69,13 @@ impl Turn<'_, '_> {
                 pending -= dropped;
                 continue;
             }
-            if let Some(lane) = (lanes & misaligned).first() {
+            if let Some(lane) = (lanes & *misaligned).first() {
                 self.machine.fault(subwarp.witness_in(lane), Trouble::Misaligned { address: addresses[lane] });
                 return Err(Halt::Misaligned);
             }
             let strand = &Strand { lanes, ..*strand };
-            let role = self.draft(strand, (op, memory), &mut window, &mut positions)?;
-            let transfer = Transfer { op, memory, window, addresses: &addresses, positions: &positions };
+            let role = self.draft(strand, (op, memory), &mut window, positions)?;
+            let transfer = Transfer { op, memory, window, addresses, positions };
             self.carry_out(strand, &transfer, role, continued);
             pending -= lanes;
             continued = true;
@@ -139,12 +147,14 @@ impl Turn<'_, '_> {
     /// Tells the observer that these lanes use the value of the speculative load at `load`.
     pub fn consume(&mut self, strand: &Strand, op: &Op, load: Pc) {
         let Some(memory) = self.machine.dispatch.kernel.memory_op(load) else { return };
-        let addresses = &generic_addresses(self.row(strand, op.src[0]), memory);
-        let (mut pending, mut positions) = (strand.lanes, Row::default());
+        let mut pending = strand.lanes;
         // The load itself has reported the lanes that went astray.
         while let Some(first) = pending.first() {
-            let Some(window) = self.window(strand, addresses[first], memory.space, false) else { return };
-            let lanes = pending & locate(addresses, &window, memory.bytes().into(), &mut positions).0;
+            let bases = self.row(strand, op.src[0]);
+            let address = generic_address(bases[first], memory);
+            let Some(window) = self.window(strand, address, memory.space, false) else { return };
+            let Located { addresses, inside, .. } = &locate(bases, memory, &window);
+            let lanes = pending & *inside;
             pending -= lanes | LaneMask::only(first);
             let mut access = Access {
                 subwarp: self.subwarp(&Strand { lanes, pc: load, ..*strand }),

@@ -24,6 +24,7 @@ impl Turn<'_, '_> {
     pub fn run_strand(&mut self, mut strand: Strand, mut meeting: Pc) -> Result<(), Halt> {
         let ops = &self.machine.dispatch.kernel.ops[..];
         loop {
+            strand.pc = self.compute_ahead(&strand, meeting);
             let op = &ops[strand.pc as usize];
             self.machine.device.steps += 1;
             self.block.steps += 1;
@@ -71,6 +72,32 @@ impl Turn<'_, '_> {
                 return Ok(());
             }
         }
+    }
+
+    /// Runs the plain arithmetic that comes next, with none of the checks between steps. It leaves the last operation
+    /// before `meeting` to the caller, and gives the place where it stopped.
+    #[inline]
+    fn compute_ahead(&mut self, strand: &Strand, meeting: Pc) -> Pc {
+        let (machine, frame) = (&mut *self.machine, &mut self.warp.frames[strand.frame]);
+        if frame.poisons.may_have_any() || machine.interest.tallies || self.fuel <= 0 {
+            return strand.pc;
+        }
+        let (ops, registers, constants) =
+            (&machine.dispatch.kernel.ops, &mut frame.registers[..], &machine.constants[..]);
+        let mut pc = strand.pc;
+        while pc + 1 < meeting {
+            let op = &ops[pc as usize];
+            match &op.action {
+                _ if op.guard.is_some() => break,
+                Action::Compute(compute) => (compute.run)(registers, constants, &op.src, op.dst.all[0], strand.lanes),
+                Action::Nothing => {}
+                _ => break,
+            }
+            pc += 1;
+        }
+        machine.device.steps += u64::from(pc - strand.pc);
+        self.block.steps += u64::from(pc - strand.pc);
+        pc
     }
 
     /// The lanes that a guard lets through.

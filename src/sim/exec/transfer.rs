@@ -6,7 +6,7 @@ use crate::sim::alu::Int;
 use crate::sim::atomic::updated;
 use crate::sim::bytes::{Bytes, Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
-use crate::sim::lanes::{Lane, LaneMask, LaneOrder, Row};
+use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row, vectorised};
 use crate::sim::observer::{Changed, Region, Usage};
 use crate::sim::words::{gather, read, replace, scatter};
 
@@ -26,6 +26,16 @@ pub(super) struct Transfer<'a> {
 pub(super) fn extend(value: u64, bytes: usize, signed: bool) -> u64 {
     let unused = 64 - 8 * bytes as u32;
     if signed { ((value << unused) as i64 >> unused) as u64 } else { value }
+}
+
+vectorised! {
+    fn extend_signs(values: &mut Row, bytes: usize, lanes: LaneMask) {
+        let mut extended = *values;
+        for lane in 0..LANES {
+            extended.0[lane] = extend(values.0[lane], bytes, true);
+        }
+        values.blend(&extended, lanes);
+    }
 }
 
 /// Reads `N` bytes for each of `lanes`, and says whether all of them were defined.
@@ -72,12 +82,16 @@ impl Turn<'_, '_> {
 
     fn load<const N: usize>(&mut self, strand: &Strand, transfer: &Transfer<'_>, component: usize) {
         let (slot, skip, signed) = (transfer.op.dst[component], component * N, transfer.memory.ty.is_signed());
-        let mut values = Row::default();
-        let defined = load::<N>(self.bytes(transfer.window.store), transfer.positions, skip, strand.lanes, &mut values);
+        // The registers are taken out for a moment, since the bytes may lie in the same frame.
+        let mut registers = std::mem::take(&mut self.warp.frames[strand.frame].registers);
+        let values = &mut registers[slot.index()];
+        let defined = load::<N>(self.bytes(transfer.window.store), transfer.positions, skip, strand.lanes, values);
         if signed {
-            values.0.iter_mut().for_each(|value| *value = extend(*value, N, true));
+            extend_signs(values, N, strand.lanes);
         }
-        self.warp.frames[strand.frame].write(slot, &values, strand.lanes);
+        let frame = &mut self.warp.frames[strand.frame];
+        frame.registers = registers;
+        frame.poisons.clear(slot, strand.lanes);
         for lane in if defined { LaneMask::NONE } else { strand.lanes } {
             if let Some(poison) = self.poison_at(strand, transfer, lane, skip) {
                 self.warp.frames[strand.frame].poisons.set(

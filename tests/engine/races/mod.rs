@@ -8,7 +8,8 @@ mod program;
 
 use std::sync::Arc;
 
-use program::{BLOCKS, BYTES, Dice, Statement, THREADS};
+pub use program::Dice;
+use program::{BLOCKS, BYTES, Statement, THREADS};
 use warplings::analysis::{Analysis, Recording, TraceFilter};
 use warplings::finding::{Kind, Severity};
 use warplings::sim::{Dim3, Gpu, Label, Launch, Limits, Program};

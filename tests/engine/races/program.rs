@@ -16,7 +16,7 @@ impl Dice {
         (((self.0 >> 32) * u64::from(bound)) >> 32) as u32
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }
 
