@@ -109,7 +109,8 @@ impl Context {
             return;
         }
         // A kernel that waits for the host is talking to it, and the host must be free to answer.
-        let watched = self.queue.unsettled().map(|(ticket, _)| ticket).filter(|_| !self.is_paused());
+        let is_paused = self.is_paused();
+        let watched = self.queue.unsettled().map(|(ticket, _)| ticket).filter(|_| !is_paused);
         let (mut wanted, mut everything) = (Vec::new(), false);
         for ticket in watched.collect::<Vec<_>>() {
             match self.pages_of(ticket) {

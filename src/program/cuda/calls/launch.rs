@@ -131,6 +131,9 @@ fn launch(context: &mut Context, call: &Call) -> Answer {
     };
     context.gpu.validate(&launch.request(context.gpu.program.kernels())).map_err(|error| {
         let help = match error {
+            LaunchError::Shape(_) if launch.grid.count() == 0 => {
+                "integer division rounds down: `(n + threads - 1) / threads` gives enough blocks for n elements"
+            }
             LaunchError::Shape(_) => "the order is `<<<blocks, threads>>>`: keep blocks small, and use more of them",
             LaunchError::Declared(_) => "make the arrays smaller, or keep them in global memory",
             LaunchError::LaunchBounds(_) => "launch smaller blocks, or raise the kernel's `__launch_bounds__`",
