@@ -10,7 +10,7 @@ use super::grades::Mark;
 use super::intake::Answer;
 use super::likeness::NormalisedSource;
 use super::{Class, Error, Grades};
-use crate::lesson::{Lesson, STARTER, Submission};
+use crate::lesson::{Lesson, STARTER};
 
 /// Work with fewer phrases of its own than this is alike by chance.
 const FEWEST_PHRASES: usize = 20;
@@ -49,12 +49,12 @@ struct Entrant {
 pub(crate) fn matches(class: &Class, lessons: &[Lesson], grades: &Grades) -> Result<Vec<Match>, Error> {
     let mut matches = Vec::new();
     for (at, lesson) in lessons.iter().enumerate() {
-        let starter = NormalisedSource::of(&own_text(lesson, &lesson.stage_sources(lesson.stage(STARTER)?)?));
+        let starter = NormalisedSource::of(&lesson.own_text(&lesson.stage_sources(lesson.stage(STARTER)?)?));
         let given: BTreeSet<_> = starter.phrases().map(|(phrase, _)| phrase).collect();
         let mut entrants = Vec::new();
         for (work, student) in class.students.iter().zip(&grades.students) {
             let Answer::Source { submission, .. } = &work.answers[at].0 else { continue };
-            let text = own_text(lesson, submission);
+            let text = lesson.own_text(submission);
             let tokens = NormalisedSource::of(&text);
             let phrases: Vec<_> = tokens.phrases().filter(|(phrase, _)| !given.contains(phrase)).collect();
             let (rare, fault) = (phrases.iter().map(|(phrase, _)| *phrase).collect(), fault(&student.marks[at]));
@@ -113,13 +113,6 @@ impl Entrant {
         let lines = self.phrases.iter().filter(|(it, _)| theirs.contains(it)).flat_map(|(_, lines)| lines.clone());
         Side { student: self.student.clone(), text: self.text.clone(), lines: lines.collect() }
     }
-}
-
-/// A student's files one after another, without those of the course.
-fn own_text(lesson: &Lesson, submission: &Submission) -> String {
-    let others = submission.others.iter().filter(|(path, _)| !lesson.provides(path));
-    let others = others.map(|(path, bytes)| format!("\n// {path}\n{}", String::from_utf8_lossy(bytes)));
-    String::from_utf8_lossy(&submission.main).into_owned() + &others.collect::<String>()
 }
 
 /// What went wrong and in which parts, in words that do not depend on the names in the source.

@@ -23,6 +23,11 @@ pub(crate) enum Error {
     NotOneStudent(usize),
     #[error("the zip carries this very program, and Gradescope runs x86-64 Linux; make it on such a machine")]
     WrongPlatform,
+    #[error(
+        "`{0}` runs students' host code, and this system cannot confine it, which needs Linux 5.13 with Landlock and \
+         seccomp; grade on another machine, or pass --unconfined to let that code do all that you can do here"
+    )]
+    CannotConfine(String),
     #[error(transparent)]
     Lesson(#[from] lesson::Error),
     #[error(transparent)]

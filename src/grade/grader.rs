@@ -24,6 +24,8 @@ pub(crate) struct Settings<'a> {
     /// Whether each student gets inputs of their own.
     pub per_student: bool,
     pub compile_time: Duration,
+    /// Whether host code may run where it cannot be confined.
+    pub unconfined: bool,
     /// How many submissions are in hand at once.
     pub jobs: usize,
 }
@@ -158,6 +160,7 @@ impl<'a> Grader<'a> {
             baseline: task.own_seed.is_none().then(|| baseline.clone()),
             submission: task.submission.clone(),
             compile_time: self.settings.compile_time,
+            unconfined: self.settings.unconfined,
         };
         request.send(threads)
     }

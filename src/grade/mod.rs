@@ -28,4 +28,4 @@ pub(crate) use overrides::Overrides;
 pub(crate) use points::max_score;
 pub(crate) use shard::{Shard, merge};
 pub(crate) use state::input_seed_for;
-pub(crate) use worker::{WORKER_COMMAND, serve};
+pub(crate) use worker::{WORKER_COMMAND, require_confinement, serve};

@@ -152,9 +152,9 @@ impl<'a> Rubric<'a> {
 
     /// A flag, if the kernel is one of the course's correct stages.
     fn copied_stage(&self, kernel: &KernelFile) -> Result<Option<String>, lesson::Error> {
-        let theirs = NormalisedSource::of(kernel.text());
+        let theirs = NormalisedSource::of(&self.lesson.own_text(kernel.sources()));
         for stage in self.lesson.stages().filter(|stage| stage.verdict == Verdict::Correct) {
-            if theirs.holds(&NormalisedSource::of(&self.lesson.source(stage)?)) {
+            if theirs.holds(&NormalisedSource::of(&self.lesson.own_text(&self.lesson.stage_sources(stage)?))) {
                 let path = self.lesson.source_path(stage);
                 return Ok(Some(format!("it is {path} except for names, comments and spacing")));
             }

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::grades::Mark;
 use super::rubric::{Baseline, Rubric};
-use crate::lesson::{Course, Submission};
+use crate::lesson::{Course, Form, Lesson, Submission};
+use crate::program::can_confine;
 use crate::toolchain::{Cache, Choice, CompileError, Options, Toolchain};
 
 /// The hidden command that runs [`serve`].
@@ -33,6 +34,7 @@ pub(super) struct Request {
     pub baseline: Option<Baseline>,
     pub submission: Submission,
     pub compile_time: Duration,
+    pub unconfined: bool,
 }
 
 /// The mark, or why there is none. Such a reason may be the machine's doing.
@@ -64,6 +66,7 @@ impl Request {
     fn mark(self) -> Result<Mark, Error> {
         let course = self.course.as_deref().map_or_else(Course::built_in, Course::open)?;
         let lesson = course.lesson(&self.lesson)?;
+        require_confinement(&lesson, self.unconfined)?;
         let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
         let toolchain = toolchain.map_err(|error| CompileError::Failed(error.to_string()))?;
         let kernel = lesson.compile(&toolchain, self.submission, &compile_options(self.compile_time))?;
@@ -71,6 +74,12 @@ impl Request {
         let baseline = self.baseline.map_or_else(|| rubric.prove(), Ok)?;
         Ok(rubric.mark(&kernel, &baseline)?)
     }
+}
+
+/// Refuses a lesson with host code that this process could not confine, unless the teacher has allowed that.
+pub(crate) fn require_confinement(lesson: &Lesson, unconfined: bool) -> Result<(), Error> {
+    let is_safe = lesson.form() == Form::Kernels || unconfined || can_confine();
+    if is_safe { Ok(()) } else { Err(Error::CannotConfine(lesson.name().into())) }
 }
 
 pub(super) fn compile_options(time: Duration) -> Options {

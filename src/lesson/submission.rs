@@ -11,7 +11,7 @@ use crate::finding::Location;
 
 const SOURCE_ENDINGS: [&str; 4] = ["cu", "cpp", "cc", "c"];
 
-/// The most files beside the main one, and the most folders that a path may climb.
+/// The most files of a student's beside the main one, and the most folders that a path may climb.
 const MOST_FILES: usize = 64;
 pub(crate) const MOST_LEVELS_UP: usize = 4;
 
@@ -65,6 +65,13 @@ impl Lesson {
         self.manifest.provided.iter().any(|provided| file_name(provided) == file_name(path))
     }
 
+    /// An answer's files one after another, without those that the course provides.
+    pub(crate) fn own_text(&self, submission: &Submission) -> String {
+        let others = submission.others.iter().filter(|(path, _)| !self.provides(path));
+        let others = others.map(|(path, bytes)| format!("\n// {path}\n{}", String::from_utf8_lossy(bytes)));
+        String::from_utf8_lossy(&submission.main).into_owned() + &others.collect::<String>()
+    }
+
     /// Follows a source's `#include` lines. A file that is not there is left for the compiler to report.
     ///
     /// With host code, it also takes the course's files, the lesson's `files`, and the source that goes with each header.
@@ -73,7 +80,7 @@ impl Lesson {
         let mut included = BTreeSet::from_iter(self.included("", &main));
         let (mut wanted, mut others) = (Vec::from_iter(included.clone()), BTreeMap::new());
         wanted.extend(provided.keys().map(|&name| name.into()).chain(self.manifest.files.clone()).filter(|_| links));
-        while let Some(path) = wanted.pop().filter(|_| others.len() < MOST_FILES) {
+        while let Some(path) = wanted.pop().filter(|_| others.len() < MOST_FILES + 2 * provided.len()) {
             if others.contains_key(&path) {
                 continue;
             }
@@ -93,6 +100,20 @@ impl Lesson {
         }
         let units = others.keys().filter(|path| is_source(path) && !included.contains(*path)).cloned().collect();
         Ok(Submission { name: name.into(), main, others, units })
+    }
+
+    /// An answer with only the files that one of its units can see: the course's, and those that it includes.
+    /// So a source of the course's is the same work for the compiler in every answer, and is compiled once.
+    pub(super) fn seen_by(&self, unit: &str, answer: &Submission) -> Submission {
+        let provided = self.manifest.provided.iter().map(|path| file_name(path).to_owned());
+        let (mut wanted, mut others) = (Vec::from_iter(provided.chain([unit.into()])), BTreeMap::new());
+        while let Some(path) = wanted.pop() {
+            if let Some(bytes) = answer.others.get(&path).filter(|_| !others.contains_key(&path)) {
+                wanted.extend(self.included(folder_of(&path), bytes));
+                others.insert(path, bytes.clone());
+            }
+        }
+        Submission { name: answer.name.clone(), others, ..Submission::default() }
     }
 
     /// The paths that the `#include` lines of a file in `folder` may mean. Only the course's files go in `<>`.

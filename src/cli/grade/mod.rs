@@ -11,8 +11,7 @@ pub(super) use outputs::save;
 use super::progress::Progress;
 use super::{Error, Exit, Global, eprint};
 use crate::grade::{self, Class, Grader, Grades, Overrides, Settings, Shard};
-use crate::lesson::{Course, Form, Lesson, PUBLIC_SEED};
-use crate::program::can_confine;
+use crate::lesson::{Course, Lesson, PUBLIC_SEED};
 use crate::report::table::counted;
 use crate::toolchain::Cache;
 
@@ -111,13 +110,7 @@ pub(super) fn lessons(course: &Course, names: &[String]) -> Result<Vec<Lesson>, 
 fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Error> {
     let course = global.course()?;
     let lessons = lessons(&course, &args.lessons)?;
-    if let Some(lesson) = lessons.iter().find(|it| it.form() != Form::Kernels && !args.unconfined && !can_confine()) {
-        return Err(Error::no_verdict(format!(
-            "`{}` runs students' host code, and this system cannot confine it, which needs Linux 5.13 with Landlock and \
-             seccomp; grade on another machine, or pass --unconfined to let that code do all that you can do here",
-            lesson.name()
-        )));
-    }
+    lessons.iter().try_for_each(|lesson| grade::require_confinement(lesson, args.unconfined))?;
     let mut class = Class::read(submissions, &lessons, course.names(), args.student.as_deref())?;
     args.shard.into_iter().for_each(|shard| class.narrow(shard));
 
@@ -132,6 +125,7 @@ fn grade(submissions: &Path, args: &Args, global: &Global) -> Result<Grades, Err
         input_seed: args.input_seed.unwrap_or_else(|| grade::input_seed_for(&class, &cache)),
         per_student: args.per_student,
         compile_time: Duration::from_secs(args.compile_time),
+        unconfined: args.unconfined,
         jobs: args.jobs.map_or_else(grade::affordable_jobs, usize::from),
     };
     let grader = Grader::new(&course, &lessons, settings)?;
@@ -154,7 +148,9 @@ impl From<grade::Error> for Error {
     fn from(error: grade::Error) -> Self {
         match error {
             grade::Error::Lesson(error) => error.into(),
-            grade::Error::Compiler(_) | grade::Error::WrongPlatform => Self::no_verdict(error),
+            grade::Error::Compiler(_) | grade::Error::WrongPlatform | grade::Error::CannotConfine(_) => {
+                Self::no_verdict(error)
+            }
             _ => Self::usage(error),
         }
     }

@@ -13,6 +13,7 @@ use std::os::fd::{BorrowedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use landlock::{
     ABI, Access, AccessFs, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
@@ -50,10 +51,11 @@ const ALLOWED: &[c_long] = &[
 /// Stands in the filter for the process's own ID, which is known only once it has started. No ID is this large.
 const OWN_ID: u32 = 0x7fff_1d1d;
 
-/// Whether this system can confine a process.
+/// Whether this system can confine a process. It is asked once, so a later failure stops a program and never frees it.
 pub(crate) fn can_confine() -> bool {
     // SAFETY: asking for the mode changes nothing.
-    ruleset().is_ok() && unsafe { prctl(PR_GET_SECCOMP) } >= 0
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| ruleset().is_ok() && unsafe { prctl(PR_GET_SECCOMP) } >= 0);
+    *ANSWER
 }
 
 /// Makes a command start under the limits and, if the system [can](can_confine), confined. It keeps only `channel` of

@@ -135,20 +135,28 @@ fn each_stage_of_a_program_in_several_files_earns_its_own_points() {
         ("bo_2_2", edited(stages, "255 * below", "256 * below")),
         ("cy_3_3", edited(stages, "atomicAdd(&counts[grey[i]], 1)", "counts[grey[i]]++")),
         ("di_4_4", source("equalise/buggy/stages.cu")),
+        ("ed_5_5", edited(stages, ") / 256;", ") >> 8;")),
     ] {
         desk.put(&format!("class/{name}_main.cu"), source("equalise/fixed.cu"))
             .put(&format!("class/{name}_stages-1.cu"), text);
     }
     let grades = desk.grades_of("equalise");
     assert_eq!(
-        json!(["ada", "bo", "cy", "di"].map(|name| &mark(&grades, name)["score"])),
-        json!([10, 5, 2, 0]),
+        json!(["ada", "bo", "cy", "di", "ed"].map(|name| &mark(&grades, name)["score"])),
+        json!([10, 5, 2, 0, 10]),
         "{grades:#}"
     );
     assert_has(
         mark(&grades, "cy")["findings"][0]["rendered"].as_str().unwrap(),
         &["stages.cu:12", "counts[grey[i]]++"],
     );
+    // Everyone's main source is the solution's, so only a copy of both files is pointed out.
+    assert_has(&mark(&grades, "ada")["flags"].to_string(), &["except for names"]);
+    assert_eq!(mark(&grades, "ed")["flags"], json!([]));
+
+    let mutated = desk.on_course(&["mutate", "equalise", "--sample", "1", "--input-seeds", "1", "--format", "json"]);
+    let lesson = &mutated.json()["lessons"][0];
+    assert_eq!(json!([lesson["file"], lesson["mutants"][0]["fate"]]), json!([format!("kernels/{stages}"), "caught"]));
 }
 
 #[test]

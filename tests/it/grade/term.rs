@@ -188,3 +188,15 @@ fn names_and_locks_in_a_worksheet_are_read_as_moodle_writes_them() {
     let namesakes = desk.put("wei.cu", good()).grade("wei.cu", &["--student", "Wei Wang", "--worksheet", "w.csv"]);
     namesakes.assert_refused(2, &["2 rows that match Wei Wang"]);
 }
+
+#[test]
+fn an_endless_loop_that_allocates_or_fences_is_a_hang_for_its_author_alone() {
+    let desk = Desk::new();
+    let allocates = "for (;;) { volatile int* one = (int*)malloc(4); *one = 1; row[0] = *one; free((void*)one); }";
+    let fences = "while (n) { __threadfence(); row[atomicAdd(row, 1) & 0] = 1; __threadfence(); }";
+    desk.put("class/ada.cu", kernel(allocates)).put("class/bo.cu", kernel(fences)).put("class/cy.cu", good());
+    let grades = desk.grades("class");
+    assert_mark(&grades, "ada", Some(0), "hang");
+    assert_mark(&grades, "bo", Some(0), "hang");
+    assert_mark(&grades, "cy", Some(10), "");
+}
