@@ -1,5 +1,7 @@
 //! The calls by which a program queues work and waits for it, and the races that were found among them.
 
+use std::collections::BTreeSet;
+
 use crate::finding::{Actor, Location, StreamName, StreamRace};
 
 /// What is recorded of a program's streams. Calls go by their index.
@@ -9,6 +11,8 @@ pub(crate) struct Journal {
     pub calls: Vec<HostCall>,
     /// The first occurrence of each.
     pub races: Vec<RacingCalls>,
+    /// The launches that nothing orders with some copy to or from pinned memory, so that a GPU can do both at once.
+    pub overlapped: BTreeSet<usize>,
 }
 
 /// A call that queues work, waits for some, or does both.

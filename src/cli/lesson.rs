@@ -1,9 +1,11 @@
 //! `warplings lesson`: runs a lesson's stages, and shows what is wrong with each.
 
+use rayon::prelude::*;
+
 use super::html::HtmlArgs;
 use super::judging::{Format, RunArgs, print_json};
 use super::progress::Progress;
-use super::{Error, Exit, Global, print};
+use super::{Error, Exit, Global, print, stored};
 use crate::device::cuda::Gpu;
 use crate::lesson::{Kernel, Lesson, STARTER, Stage, Venue, Verdict};
 use crate::report::{self, Context};
@@ -63,8 +65,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     let progress = args.all.then(|| Progress::new("lessons", lessons.len() as u64));
     for lesson in &lessons {
         let only = args.stage.clone().or_else(|| is_hidden(lesson).then(|| STARTER.into()));
-        let stages = kernels(lesson, only.as_slice())?;
-        let report = judge(lesson, &stages, &options, args, gpu.as_mut())?;
+        let Some((stages, report)) = results(lesson, only.as_slice(), args, gpu.as_mut())? else { continue };
         if !args.all || options.profile {
             let command = global.command(&["lesson", lesson.name()]);
             text += &report::lesson::render(Context { lesson, options: &options, command: &command }, &report, &stages);
@@ -91,13 +92,40 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Exit, Error> {
     Ok(reports.iter().flat_map(|report| &report.results).map(exit).max().unwrap_or(Exit::Success))
 }
 
-/// The stages with these names, or all if there are none, each with its kernel.
-pub(super) fn kernels<'a>(lesson: &'a Lesson, names: &[String]) -> Result<Vec<(&'a Stage, Kernel)>, Error> {
-    let stages = match names {
+/// The stages with these names, or all if there are none.
+fn stages<'a>(lesson: &'a Lesson, names: &[String]) -> Result<Vec<&'a Stage>, Error> {
+    Ok(match names {
         [] => lesson.stages().collect(),
-        _ => names.iter().map(|name| lesson.stage(name)).collect::<Result<Vec<_>, _>>()?,
-    };
-    stages.into_iter().map(|stage| Ok((stage, lesson.kernel(stage)?))).collect()
+        _ => names.iter().map(|name| lesson.stage(name)).collect::<Result<_, _>>()?,
+    })
+}
+
+/// Those stages, each with its kernel.
+pub(super) fn kernels<'a>(lesson: &'a Lesson, names: &[String]) -> Result<Vec<(&'a Stage, Kernel)>, Error> {
+    let loaded: Vec<_> = stages(lesson, names)?.into_par_iter().map(|stage| (stage, lesson.kernel(stage))).collect();
+    loaded.into_iter().map(|(stage, kernel)| Ok((stage, kernel?))).collect()
+}
+
+/// Runs those stages. If they cannot be built here, stored results may stand in, or `--all` leaves the lesson out.
+fn results<'a>(
+    lesson: &'a Lesson,
+    names: &[String],
+    args: &Args,
+    gpu: Option<&mut Gpu>,
+) -> Result<Option<stored::Shown<'a>>, Error> {
+    let options = args.runs.options();
+    if stored::lacks_compiler(lesson) {
+        let is_usual = options == Options::default() && !args.html.wanted() && args.backend != Some(Backend::Cuda);
+        if is_usual && let Some(shown) = stored::results(lesson, &stages(lesson, names)?)? {
+            return Ok(Some(shown));
+        } else if args.all {
+            stored::explain(lesson, "it is left out");
+            return Ok(None);
+        }
+    }
+    let stages = kernels(lesson, names)?;
+    let report = judge(lesson, &stages, &options, args, gpu)?;
+    Ok(Some((stages, report)))
 }
 
 fn judge(

@@ -30,6 +30,7 @@ mod reset;
 mod run;
 mod setup;
 mod solution;
+mod stored;
 mod watch;
 
 use std::path::PathBuf;

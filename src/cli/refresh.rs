@@ -1,7 +1,8 @@
 //! `warplings refresh`: brings a course's stored PTX and snapshots up to date with its sources and manifests.
 
 use super::{Error, Exit, Global, print};
-use crate::lesson::Lesson;
+use crate::lesson::{Lesson, PUBLIC_SEED};
+use crate::runner::{Options, Report, Runner};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -28,8 +29,17 @@ pub(super) fn lessons(lessons: &[Lesson]) -> Result<bool, Error> {
             written = lesson.refresh_ptx(&super::setup::toolchain()?)?;
         }
         written.extend(lesson.refresh_snapshot()?);
+        if lesson.manifest().store_results && lesson.stored_results::<Report>()?.is_none() {
+            written.push(lesson.store_results(&results(lesson)?)?);
+        }
         changed |= !written.is_empty();
         written.iter().try_for_each(|path| print(&format!("wrote {path}\n")))?;
     }
     Ok(changed)
+}
+
+fn results(lesson: &Lesson) -> Result<Report, Error> {
+    let runner = Runner::new(lesson, Options::default())?;
+    let results = lesson.stages().map(|stage| runner.judge_stage(stage, &lesson.kernel(stage)?));
+    Ok(Report::new(lesson.name(), PUBLIC_SEED, results.collect::<Result<_, _>>()?))
 }

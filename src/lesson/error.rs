@@ -78,7 +78,7 @@ pub enum Error {
     Embedded,
     /// A kernel has no PTX for its present text, and there is no compiler.
     #[cfg(unix)]
-    #[error("{file} has changed and must be compiled, but {source}")]
+    #[error("{file} has changed or has host code, so it must be compiled, but {source}")]
     NoCompiler {
         /// The source.
         file: String,

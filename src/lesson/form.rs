@@ -113,6 +113,7 @@ impl Manifest {
         let why = match form {
             Form::Kernels if self.plan.statements.is_empty() => "it needs a `plan`, or a `[program]` table",
             Form::Kernels if !self.files.is_empty() => "`files` is for a lesson with host code",
+            Form::Kernels if self.min_overlap.is_some() => "`min_overlap` is for a lesson with host code",
             Form::Function if !only_calls(&self.plan) => {
                 "before a plan's call, there can be only `let`, `scratch` and `zero`"
             }

@@ -45,6 +45,11 @@ pub struct Manifest {
     /// The files that the student writes beside the main source, if that has host code.
     #[serde(default)]
     pub(crate) files: Vec<String>,
+    /// How many of the host code's launches must be free to run during a copy.
+    pub(crate) min_overlap: Option<Expr>,
+    /// Whether `refresh` stores the stages' results, for `lesson` to show where there is no compiler.
+    #[serde(default)]
+    pub(crate) store_results: bool,
     /// Whether runs that differ only within the tolerance are `nondeterministic`.
     #[serde(default)]
     pub equal_bits: bool,

@@ -18,6 +18,8 @@ mod points;
 mod problem;
 mod reference;
 #[cfg(unix)]
+mod results;
+#[cfg(unix)]
 mod save;
 mod snapshot;
 mod submission;

@@ -15,13 +15,15 @@ pub use mutant::{Mutant, Target};
 /// Their released names.
 pub use {MutantResult as Tried, MutantStatus as Fate, MutationResult as Outcome, MutationTest as Trial};
 
-use crate::lesson::{Course, Digest, Error, FIXED, KernelFile, Lesson, Submission, Verdict};
+use crate::lesson::{Course, Digest, Error, FIXED, KernelFile, Lesson, Verdict};
 use crate::runner::{Options, Runner};
 use crate::toolchain::Toolchain;
 
 /// A lesson's fixed kernel, and the mutants of it that are to be tried.
 pub struct MutationTest {
     lesson: Lesson,
+    /// The file to change, by its path from the main source and within the course.
+    path: String,
     file: String,
     source: String,
     mutants: Vec<(Mutant, Option<String>)>,
@@ -75,11 +77,10 @@ impl MutationTest {
     /// Finds all of a lesson's mutants. Nothing is compiled yet.
     pub fn new(course: &Course, lesson: &str) -> Result<Self, Error> {
         let lesson = course.lesson(lesson)?;
-        let fixed = lesson.stage(FIXED)?;
-        let (file, source) = (lesson.source_path(fixed), lesson.source(fixed)?);
+        let (path, file, source) = lesson.solved_file()?;
         let mutants = Mutant::all(&source);
         let reasons = harmless::reasons(course, lesson.name(), &mutants)?;
-        Ok(Self { mutants: mutants.into_iter().zip(reasons).collect(), lesson, file, source })
+        Ok(Self { mutants: mutants.into_iter().zip(reasons).collect(), lesson, path, file, source })
     }
 
     /// The mutants, each with the lesson's reason if it is said to be harmless.
@@ -110,8 +111,8 @@ impl MutationTest {
             runners.iter().map(|runner| Ok(runner.judge(kernel)?.summary.verdict)).collect()
         };
         let attempt = |(mutant, why): &(Mutant, Option<String>)| {
-            let sources = self.lesson.stage_sources(self.lesson.stage(FIXED)?)?;
-            let sources = Submission { main: mutant.apply(&self.source).into(), ..sources };
+            let mut sources = self.lesson.stage_sources(self.lesson.stage(FIXED)?)?;
+            *sources.others.get_mut(&self.path).unwrap_or(&mut sources.main) = mutant.apply(&self.source).into();
             let kernel = self.lesson.compile_own(toolchain, sources)?;
             let verdicts = if kernel.program().is_ok() { judge(&kernel)? } else { Vec::new() };
             on_mutant();

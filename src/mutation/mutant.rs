@@ -12,7 +12,7 @@ use crate::cpp::Code;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
-    /// A block's or a warp's barrier is dropped.
+    /// A block's or a warp's barrier is dropped, or a wait in host code.
     Barrier,
     /// A fence is dropped, or narrowed to the block.
     Fence,
@@ -80,6 +80,9 @@ fn call(tokens: &Code<'_>, at: usize) -> Option<Changes> {
     let (whole, brackets) = (tokens.text(start..end), tokens.text(at + 1..end));
     let (target, texts) = match (name, arguments.as_slice()) {
         ("__syncthreads" | "__syncwarp", _) => (Target::Barrier, vec![NOTHING.into()]),
+        ("cudaDeviceSynchronize" | "cudaStreamSynchronize" | "cudaEventSynchronize" | "cudaStreamWaitEvent", _) => {
+            (Target::Barrier, vec!["cudaSuccess".into()])
+        }
         ("sync", _) if start < at && tokens.before(start) != ")" => (Target::Barrier, vec![NOTHING.into()]),
         ("__syncthreads_and" | "__syncthreads_or" | "__syncthreads_count", _) => {
             (Target::Barrier, vec![brackets.into()])

@@ -40,7 +40,7 @@ pub(super) fn follow(subject: &mut Subject<'_>, error: &Finding) -> Result<Optio
         return Ok(None);
     }
     let seed = error.seed.unwrap_or(0);
-    let Journal { calls, races } = subject.run(seed, TraceFilter::default())?.history.journal;
+    let Journal { calls, races, .. } = subject.run(seed, TraceFilter::default())?.history.journal;
     let worded = |it: &RacingCalls| Diagnosis::from(Cause::StreamRace(Box::new(it.race.clone()))).finding();
     Ok(races.into_iter().find(|it| worded(it).same_fault(error)).map(|racing| cut_down(seed, calls, racing)))
 }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use super::native::Native;
 use super::tally::Tally;
 use super::{Backend, Bound, CaseResult, Options, StageResult, Times, Timing};
 use crate::device::cuda::{self, Ending, Gpu, Mode, Task};
 use crate::finding::{Finding, Kind};
-use crate::lesson::{self, KernelFile, Lesson, Problem, Stage, Venue, Verdict};
+use crate::lesson::{self, Caller, KernelFile, Lesson, Problem, Stage, Venue, Verdict};
 
 /// How often a case runs unless the options say, and how often one that is sized for timing does.
 const RUNS: u32 = 20;
@@ -117,8 +118,8 @@ impl<'a> GpuRunner<'a> {
     ) -> Result<(CaseResult, Vec<f32>), GpuError> {
         let unrolled = self.lesson.unroll(self.lesson.plan(stage), problem)?;
         let mut tally = Tally::new(self.lesson, problem, &unrolled);
-        if self.lesson.form() != lesson::Form::Kernels {
-            let finding = Finding::error(Kind::Unsupported, "a lesson with host code runs only on the simulator");
+        if self.lesson.form() == lesson::Form::Program {
+            let finding = Finding::error(Kind::Unsupported, "a lesson with a `[program]` runs only on the simulator");
             return Ok((tally.never_ran(vec![finding]), Vec::new()));
         }
         let filled = self.lesson.with_constants(kernel, problem).ok();
@@ -130,7 +131,15 @@ impl<'a> GpuRunner<'a> {
         let time = if problem.case.on == Venue::All { SMALL_RUN_TIME } else { LARGE_RUN_TIME };
         let ptx = filled.as_deref().unwrap_or(kernel).ptx();
         let task = Task { ptx, workload: &job, contents: &problem.contents(&unrolled), mode, time };
-        Ok(match gpu.run(&task, &mut count)? {
+        let ending = match &Caller::of(self.lesson, &unrolled) {
+            Some(caller) => {
+                let executable = &self.lesson.build_for_gpu(kernel, caller)?;
+                let native = Native { executable, caller, problem, unrolled: &unrolled };
+                native.run(mode, time, &mut count).map_err(cuda::Error::from)?
+            }
+            None => gpu.run(&task, &mut count)?,
+        };
+        Ok(match ending {
             Ending::Finished(times) => (tally.finish(), times),
             Ending::Faulted(why) => {
                 tally.add(None, None, Vec::new());

@@ -1,11 +1,11 @@
 //! Runs an answer that has host code once, confined, in a folder that holds only its case's inputs.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use super::{Bound, Runner};
-use crate::analysis::Recording;
+use crate::analysis::{Recording, TraceFilter};
 use crate::device::Simulation;
 use crate::finding::{Finding, Kind};
 use crate::lesson::{Array, BufferFile, Caller, KernelFile, Lesson, Problem, Unrolled};
@@ -55,6 +55,18 @@ impl Hosted<'_> {
         simulation
     }
 
+    /// An `over-budget` error if fewer than `min` launches are free to run during a copy.
+    pub fn lacks_overlap(self, min: i64, run: Run) -> Option<Finding> {
+        let min = usize::try_from(min).ok().filter(|&min| min > 0)?;
+        let recording = Recording { profile: false, trace: Some(TraceFilter { max_events: 0, ..Default::default() }) };
+        let count = self.run(Run { recording, ..run }, Experiment::default()).history?.journal.overlapped.len();
+        let finding = Finding::error(Kind::OverBudget, "too few launches can overlap with a copy")
+            .note(format!("{count} can, and the lesson needs at least {min}"))
+            .note("a kernel and a copy overlap only if they are in different streams, and neither waits for the other")
+            .help("copy with `cudaMemcpyAsync` and pinned memory, and wait only for the work that you need");
+        (count < min).then_some(finding)
+    }
+
     fn try_run(self, run: Run, experiment: Experiment) -> io::Result<Simulation> {
         let scratch = tempfile::Builder::new().prefix("warplings-").tempdir()?;
         let (folder, mut stdin, mut stdout) = (scratch.path(), tempfile::tempfile()?, tempfile::tempfile()?);
@@ -85,29 +97,25 @@ impl Hosted<'_> {
     /// Writes the inputs, and gives the program's arguments. Buffers that share a file follow each other in it.
     fn set_up(self, folder: &Path, stdin: &mut File) -> io::Result<Vec<String>> {
         let (lesson, Problem { params, inputs, .. }) = (self.lesson, self.problem);
+        if let Some(caller) = Caller::of(lesson, self.unrolled) {
+            return caller.write_inputs(self.problem, folder).map(|()| caller.arguments());
+        }
         for buffer in &lesson.manifest().buffers {
-            let Some(array) = inputs.get(&buffer.name) else { continue };
-            let Some(file) = &buffer.file else {
-                fs::write(folder.join(format!("{}.in", buffer.name)), array.bytes())?;
-                continue;
-            };
+            let Some((array, file)) = inputs.get(&buffer.name).zip(buffer.file.as_ref()) else { continue };
             let bytes = file.write(buffer, array, params).map_err(io::Error::other)?;
             match file.name.as_str() {
                 BufferFile::STDIN => stdin.write_all(&bytes)?,
                 name => File::options().create(true).append(true).open(folder.join(name))?.write_all(&bytes)?,
             }
         }
-        match &lesson.manifest().program {
-            Some(invocation) => invocation.arguments(params).map_err(io::Error::other),
-            None => Ok(Caller::of(lesson, self.unrolled).map(|caller| caller.arguments()).unwrap_or_default()),
-        }
+        lesson.manifest().program.as_ref().map_or(Ok(Vec::new()), |it| it.arguments(params).map_err(io::Error::other))
     }
 
     /// The bytes of each output. It notes those that are missing, and a function's inputs that have changed.
     fn collect(self, folder: &Path, stdout: &[u8], findings: &mut Vec<Finding>) -> Vec<Vec<u8>> {
         let buffers = &self.lesson.manifest().buffers;
         let read = |name: &str| File::open(folder.join(name)).and_then(|mut file| contents(&mut file)).ok();
-        let of_function = |name: &str| read(&format!("{name}.out"));
+        let of_function = |name: &str| Caller::read_back(name, folder);
         for name in self.unrolled.workload.buffers.iter().filter(|it| it.read_only).map(|it| &it.name) {
             let is_function = self.lesson.manifest().program.is_none();
             if is_function && of_function(name).is_some_and(|now| now != self.problem.inputs[name].bytes()) {

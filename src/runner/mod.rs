@@ -10,6 +10,8 @@ mod gpu;
 #[cfg(unix)]
 mod hosted;
 #[cfg(unix)]
+mod native;
+#[cfg(unix)]
 mod origin;
 mod promise;
 mod result;

@@ -86,6 +86,10 @@ impl Runner<'_> {
         if let Some(hosted) = self.hosted(&bound, problem).filter(|_| !tally.faulted()) {
             let run = || self.program_run(problem, self.options.seed, Recording::default());
             tally.note_findings(hosted.computed_on_host(&tally.right_outputs(), &run));
+            if let Some(min) = self.lesson.manifest().min_overlap.as_ref().filter(|_| stage.budgets) {
+                let min = min.eval(&problem.params).map_err(|why| self.lesson.invalid(&problem.case, &why))?;
+                tally.note_findings(hosted.lacks_overlap(min, run()));
+            }
         }
 
         let mut serial = false;

@@ -145,6 +145,16 @@ impl Toolchain {
         Ok(String::from_utf8_lossy(&ptx).into_owned())
     }
 
+    /// Builds a program with NVIDIA's own runtime, and with machine code for every card that this nvcc knows.
+    pub(crate) fn build_for_gpu(&self, source: &Source) -> Result<Vec<u8>, CompileError> {
+        // pip's packages keep the runtime in `lib`, where nvcc does not look.
+        let runtime = format!("-L{}", self.nvcc.with_file_name("../lib").display());
+        self.cached("program for a GPU", source, &Options::default(), |job| {
+            job.compile(STEM, &["-arch=all-major", "-O2", &runtime, "-o", "program"])?;
+            Ok(fs::read(job.file("program"))?)
+        })
+    }
+
     /// What `build` gave when the source, its headers and the options were last as they are now. An entry is a line
     /// of JSON, which lists the headers with their hashes, and then the product.
     pub(super) fn cached(

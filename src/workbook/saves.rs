@@ -3,7 +3,9 @@
 //! File events do not cross WSL's mounts or NFS, times there are coarse, and an editor that saves by renaming ends a
 //! watch on the old file. A course's exercises are a few kilobytes, so comparing their text is cheap and always right.
 
-use super::Workbook;
+use super::{Exercise, Workbook};
+use crate::lesson::Digest;
+use crate::toolchain::Source;
 
 pub(crate) struct Saves<'a> {
     workbook: &'a Workbook,
@@ -12,6 +14,8 @@ pub(crate) struct Saves<'a> {
 
 struct Watched<'a> {
     exercise: &'a str,
+    /// Says which other files belong to the answer.
+    loaded: Option<Exercise>,
     /// The fingerprint that was last reported. A file that cannot be read has none.
     settled: Option<String>,
     /// The fingerprint at the last look.
@@ -21,8 +25,9 @@ struct Watched<'a> {
 impl<'a> Saves<'a> {
     pub fn new(workbook: &'a Workbook) -> Self {
         let watch = |exercise: &'a String| {
-            let now = workbook.fingerprint(exercise);
-            Watched { exercise, settled: now.clone(), seen: now }
+            let loaded = Exercise::load(&workbook.course, exercise).ok();
+            let now = fingerprint(workbook, exercise, loaded.as_ref());
+            Watched { exercise, loaded, settled: now.clone(), seen: now }
         };
         Self { workbook, files: workbook.names.iter().map(watch).collect() }
     }
@@ -32,7 +37,7 @@ impl<'a> Saves<'a> {
     pub fn look(&mut self) -> Vec<&'a str> {
         let mut saved = Vec::new();
         for file in &mut self.files {
-            let now = self.workbook.fingerprint(file.exercise);
+            let now = fingerprint(self.workbook, file.exercise, file.loaded.as_ref());
             if now == file.seen && now != file.settled {
                 file.settled.clone_from(&now);
                 saved.push(file.exercise);
@@ -46,6 +51,14 @@ impl<'a> Saves<'a> {
     pub fn are_settling(&self) -> bool {
         self.files.iter().any(|file| file.seen != file.settled)
     }
+}
+
+/// Stands for an exercise's file and for the files that it leads to, such as the learner's own headers.
+fn fingerprint(workbook: &Workbook, name: &str, exercise: Option<&Exercise>) -> Option<String> {
+    let file = workbook.file(name);
+    let answer = exercise.and_then(|it| it.lesson().gather_around(&file, Source::read(&file).ok()?).ok());
+    let others = answer.iter().flat_map(|answer| answer.others.values());
+    Some(format!("{} {}", workbook.fingerprint(name)?, others.fold(Digest::default(), |sum, bytes| sum.bytes(bytes))))
 }
 
 #[cfg(test)]
@@ -71,5 +84,20 @@ mod tests {
         }
         assert_eq!(saves.look(), [exercise]);
         assert!(saves.look().is_empty() && !saves.are_settling());
+    }
+
+    #[test]
+    fn saving_a_header_changes_the_exercise_that_includes_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let workbook = Workbook::create(folder.path(), None).unwrap();
+        let exercise = workbook.names[0].as_str();
+        fs::write(workbook.file(exercise), "#include \"own.h\"\n").unwrap();
+        let mut saves = Saves::new(&workbook);
+
+        for (header, changed) in [("other.h", &[][..]), ("own.h", &[exercise])] {
+            fs::write(folder.path().join(header), "// new").unwrap();
+            assert!(saves.look().is_empty());
+            assert_eq!(saves.look(), changed);
+        }
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use warplings::lesson::{Course, FIXED, Lesson, STARTER, Venue, Verdict};
 use warplings::runner::{CaseResult, Options, Runner, StageResult};
 
-use crate::common::{checkout, files_in};
+use crate::common::{checkout, files_in, toolchain};
 
 /// The warp instructions up to which a case counts as small.
 const SMALL: u64 = 3_000;
@@ -14,10 +14,16 @@ const SMALL: u64 = 3_000;
 /// Fails with all the complaints that `check` has about any lesson, so that one run shows them all.
 #[track_caller]
 pub fn for_every_lesson(check: impl Fn(&Lesson) -> Vec<String> + Sync) {
+    // Lessons with host code store no PTX.
+    toolchain();
     let lessons = Course::open(&checkout("")).unwrap().lessons().unwrap();
     let named = |lesson: &Lesson| check(lesson).iter().map(|why| format!("{}: {why}\n", lesson.name())).collect();
     let complaints = lessons.par_iter().map(named).collect::<Vec<String>>().concat();
     assert!(complaints.is_empty(), "\n{complaints}");
+}
+
+pub fn has_host_code(lesson: &Lesson) -> bool {
+    !lesson.manifest().plan.text().contains("<<<")
 }
 
 fn judge(lesson: &Lesson, stage: &str, options: Options) -> StageResult {
@@ -63,9 +69,11 @@ fn the_fix_draws_no_finding_on_a_thousand_schedules() {
         // The largest of the small cases, since one element leaves a schedule nothing to vary.
         let small = costed.cases.iter().filter(|case| cost(case) <= SMALL).max_by_key(cost);
         let case = &small.or(costed.cases.iter().min_by_key(cost)).unwrap().case;
-        let many = Options { case: Some(case.clone()), runs: Some(1_000), ..Options::default() };
+        // Each run of host code starts a process.
+        let runs = if has_host_code(lesson) { 40 } else { 1_000 };
+        let many = Options { case: Some(case.clone()), runs: Some(runs), ..Options::default() };
         let summary = judge(lesson, FIXED, many).summary;
-        let clean = (summary.verdict, summary.runs, summary.findings.len()) == (Verdict::Correct, 1_000, 0);
+        let clean = (summary.verdict, summary.runs, summary.findings.len()) == (Verdict::Correct, runs, 0);
         if clean { vec![] } else { vec![format!("case `{case}`: {summary:#?}")] }
     });
 }

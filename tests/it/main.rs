@@ -9,6 +9,7 @@ mod ends;
 mod exec;
 mod grade;
 mod host;
+mod host_lessons;
 mod html;
 mod instructions;
 mod layers;

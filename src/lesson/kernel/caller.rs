@@ -3,8 +3,11 @@
 //! That program's arguments are the bytes of each buffer, and then the call's numbers. It reads each input from
 //! `NAME.in`, and afterwards writes every buffer to `NAME.out`. So one build serves all the cases.
 
+use std::path::Path;
+use std::{fs, io};
+
 use crate::device::{Arg, Call, Step, Workload};
-use crate::lesson::{Lesson, Memory, Type, Unrolled};
+use crate::lesson::{Form, Lesson, Memory, Problem, Submission, Type, Unrolled};
 
 const PREAMBLE: &str = r#"// The lesson's own code, which calls your function.
 #include <cuda_runtime.h>
@@ -31,9 +34,10 @@ pub(crate) struct Caller<'a> {
 }
 
 impl<'a> Caller<'a> {
+    /// `None` unless the student writes a host function.
     pub fn of(lesson: &'a Lesson, unrolled: &'a Unrolled) -> Option<Self> {
         let Some(Step::Launch(call)) = unrolled.workload.steps.last() else { return None };
-        Some(Self { lesson, unrolled, call })
+        (lesson.form() == Form::Function).then_some(Self { lesson, unrolled, call })
     }
 
     pub fn arguments(&self) -> Vec<String> {
@@ -45,6 +49,15 @@ impl<'a> Caller<'a> {
         };
         let sizes = self.unrolled.workload.buffers.iter().map(|buffer| buffer.bytes.to_string());
         sizes.chain(self.call.args.iter().map(number)).collect()
+    }
+
+    pub fn write_inputs(&self, problem: &Problem, folder: &Path) -> io::Result<()> {
+        problem.inputs.iter().try_for_each(|(name, array)| fs::write(folder.join(format!("{name}.in")), array.bytes()))
+    }
+
+    /// A buffer as the function left it, unless the program did not get that far.
+    pub fn read_back(name: &str, folder: &Path) -> Option<Vec<u8>> {
+        fs::read(folder.join(format!("{name}.out"))).ok()
     }
 
     /// The types that the function is passed.
@@ -60,29 +73,49 @@ impl<'a> Caller<'a> {
 
     /// What goes after the student's source. From there, the function may be `extern "C"`, a template, or take `const`.
     pub fn bridge(&self) -> String {
+        self.bridge_around(|call| call)
+    }
+
+    fn bridge_around(&self, wrap: fn(String) -> String) -> String {
         let names = (0..self.call.args.len()).map(|at| format!("warplings_{at}"));
         let parameters: Vec<_> =
             self.types().iter().zip(names.clone()).map(|(ty, name)| format!("{ty} {name}")).collect();
         let (parameters, names) = (parameters.join(", "), names.collect::<Vec<_>>().join(", "));
-        format!("\n\nvoid warplings_call_function({parameters}) {{ {}({names}); }}\n", self.call.kernel)
+        let call = wrap(format!("{}({names});", self.call.kernel));
+        format!("\n\nvoid warplings_call_function({parameters}) {{ {call} }}\n")
+    }
+
+    /// All of an answer as one source for a real GPU. `repeat.cu` says how that program is driven.
+    pub fn repeating(&self, sources: &Submission) -> String {
+        let units: String = sources.units.iter().map(|path| format!("#include \"{path}\"\n")).collect();
+        format!(
+            "{}#define main warplings_students_main\n{units}{}{}#undef main\n#define main warplings_run\n{}",
+            include_str!("repeat.cu"),
+            String::from_utf8_lossy(&sources.main),
+            self.bridge_around(|call| format!("warplings::call([&] {{ {call} }});")),
+            self.main(),
+        )
     }
 
     /// The source of `main`. What is in the host's memory is read as soon as the function returns.
     pub fn main(&self) -> String {
         let Workload { buffers, steps, .. } = &self.unrolled.workload;
         let (mut before, mut at_once, mut after_wait) = (String::new(), String::new(), String::new());
+        let mut frees = String::new();
         for (at, (buffer, ty)) in buffers.iter().zip(&self.unrolled.types).enumerate() {
             let declared = self.lesson.manifest.buffers.iter().find(|it| it.name == buffer.name);
             let (name, ty, memory) = (&buffer.name, ty.in_cuda(), declared.map_or(Memory::Device, |it| it.memory));
             let (bytes, copy) = (format!("{name}_size_"), format!("{name}_copy_"));
             before += &format!("    size_t {bytes} = atoll(argv_[{}]);\n    {ty}* {name};\n", at + 1);
-            before += &match memory {
-                Memory::Host => format!("    {name} = ({ty}*)memset(malloc({bytes}), 0xff, {bytes});\n"),
-                Memory::Pinned => format!("    cudaMallocHost(&{name}, {bytes});\n"),
-                Memory::Managed => format!("    cudaMallocManaged(&{name}, {bytes});\n"),
-                Memory::Device | Memory::Constant => format!("    cudaMalloc(&{name}, {bytes});\n"),
+            let (allocate, free) = match memory {
+                Memory::Host => (format!("{name} = ({ty}*)malloc({bytes})"), "free"),
+                Memory::Pinned => (format!("cudaMallocHost(&{name}, {bytes})"), "cudaFreeHost"),
+                Memory::Managed => (format!("cudaMallocManaged(&{name}, {bytes})"), "cudaFree"),
+                Memory::Device | Memory::Constant => (format!("cudaMalloc(&{name}, {bytes})"), "cudaFree"),
             };
-            before += &format!("    void* {copy} = calloc({bytes}, 1);\n");
+            before += &format!("    {allocate};\n    void* {copy} = calloc({bytes}, 1);\n");
+            before.extend((memory != Memory::Device).then(|| format!("    memset({name}, 0xff, {bytes});\n")));
+            frees += &format!("    {free}({name}), free({copy});\n");
             let is_zeroed = steps.contains(&Step::Zero(at));
             let is_input = declared.is_some_and(|it| it.input.is_some()) && !is_zeroed;
             if is_input {
@@ -90,7 +123,7 @@ impl<'a> Caller<'a> {
             }
             let transfer = |to: &str, from: &str| match memory {
                 Memory::Device => format!("    cudaMemcpy({to}, {from}, {bytes}, cudaMemcpyDefault);\n"),
-                _ => format!("    memcpy({to}, {from}, {bytes});\n"),
+                _ => format!("    memcpy({to}, {from}, {bytes});  // The lesson's own code, which calls yours.\n"),
             };
             before.extend((is_input || is_zeroed).then(|| transfer(name, &copy)));
             let saved = declared
@@ -107,7 +140,7 @@ impl<'a> Caller<'a> {
         let wait = "    cudaDeviceSynchronize();\n";
         format!(
             "{PREAMBLE}\nvoid warplings_call_function({types});\n\nint main(int, char** argv_) {{\n\
-             {before}{wait}    warplings_call_function({args});\n{at_once}{wait}{after_wait}}}\n"
+             {before}{wait}    warplings_call_function({args});\n{at_once}{wait}{after_wait}{frees}    return 0;\n}}\n"
         )
     }
 }

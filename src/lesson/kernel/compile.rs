@@ -93,8 +93,7 @@ impl Lesson {
 
     /// Compiles a course's source that has no stored PTX for its present text.
     pub(super) fn with_any_compiler(&self, sources: Submission, only_kernels: bool) -> Result<KernelFile, Error> {
-        let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
-        let toolchain = toolchain.map_err(|source| Error::NoCompiler { file: sources.name.clone(), source })?;
+        let toolchain = any_compiler(&sources)?;
         if only_kernels {
             return sources.clone().compile(&toolchain, &Options::default()).map_err(failure(&sources));
         }
@@ -107,6 +106,11 @@ impl Lesson {
     }
 }
 
-fn failure(sources: &Submission) -> impl Fn(CompileError) -> Error {
+pub(super) fn any_compiler(sources: &Submission) -> Result<Toolchain, Error> {
+    let toolchain = Toolchain::find(Choice::Any, &Cache::for_user());
+    toolchain.map_err(|source| Error::NoCompiler { file: sources.name.clone(), source })
+}
+
+pub(super) fn failure(sources: &Submission) -> impl Fn(CompileError) -> Error {
     |source| Error::Compile { file: sources.name.clone(), text: String::from_utf8_lossy(&sources.main).into(), source }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::compile::{any_compiler, failure};
 use super::{Caller, KernelFile, NO_KERNELS};
 use crate::finding::{Finding, Kind};
-use crate::lesson::{Form, Lesson, PUBLIC_SEED, Submission};
+use crate::lesson::{Error, Lesson, PUBLIC_SEED, Submission};
 use crate::program::{self, Program};
 use crate::toolchain::{CompileError, Options, Toolchain};
 
@@ -12,6 +13,12 @@ use crate::toolchain::{CompileError, Options, Toolchain};
 const CALLER: &str = "the-lessons-main.cpp";
 
 impl Lesson {
+    /// The executable that runs a host function on a real GPU.
+    pub(crate) fn build_for_gpu(&self, kernel: &KernelFile, caller: &Caller<'_>) -> Result<Vec<u8>, Error> {
+        let sources = Submission { main: caller.repeating(&kernel.sources).into(), ..kernel.sources.clone() };
+        any_compiler(&sources)?.build_for_gpu(&sources.source("")).map_err(failure(&sources))
+    }
+
     pub(super) fn build(
         &self,
         toolchain: &Toolchain,
@@ -20,7 +27,7 @@ impl Lesson {
     ) -> Result<KernelFile, CompileError> {
         let params = self.params(&self.manifest.cases[0], PUBLIC_SEED).map_err(CompileError::Failed)?;
         let unrolled = self.manifest.plan.unroll(&self.manifest.buffers, &params).map_err(CompileError::Failed)?;
-        let caller = Caller::of(self, &unrolled).filter(|_| self.form() == Form::Function);
+        let caller = Caller::of(self, &unrolled);
         let mut compiled = sources.clone();
         if let Some(caller) = &caller {
             // A `main` of the student's own, for trying the function, is set aside. The first line keeps its number.
@@ -29,11 +36,8 @@ impl Lesson {
                 [b"#define main warplings_students_main\n#line 1\n", own, caller.bridge().as_bytes()].concat();
             sources.others.insert(CALLER.into(), caller.main().into());
         }
-        let mut units: Vec<_> = [""]
-            .into_iter()
-            .chain(compiled.units.iter().map(String::as_str))
-            .map(|path| compiled.source(path))
-            .collect();
+        let mut units = vec![compiled.source("")];
+        units.extend(compiled.units.iter().map(|path| self.seen_by(path, &compiled).source(path)));
         // With no files around it, it is compiled once for a whole class.
         units.extend(
             caller.iter().map(|it| crate::toolchain::Source::new(&format!("{}{CALLER}", sources.folder()), it.main())),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use caller::Caller;
 
 use super::manifest::Reference;
-use super::{Digest, Error, Form, Lesson, REFERENCE, Stage, Submission};
+use super::{Digest, Error, FIXED, Form, Lesson, REFERENCE, STARTER, Stage, Submission};
 use crate::finding::{Finding, Kind, Location};
 use crate::ptx::{self, Annex};
 use crate::sim::Program;
@@ -77,6 +77,10 @@ impl KernelFile {
         &self.text
     }
 
+    pub(crate) fn sources(&self) -> &Submission {
+        &self.sources
+    }
+
     /// The text of any of its files, by the name that findings give it.
     pub(crate) fn text_of(&self, file: &str) -> Option<String> {
         self.sources.text_of(file)
@@ -134,6 +138,11 @@ impl Lesson {
         self.load_kernel(stage.stem())
     }
 
+    /// A stage's sources with no code, to draw results on that were stored.
+    pub(crate) fn uncompiled(&self, stage: &Stage) -> Result<KernelFile, Error> {
+        Ok(KernelFile::of(self.stage_sources(stage)?, NO_KERNELS.into()))
+    }
+
     pub(super) fn load_kernel(&self, stem: &str) -> Result<KernelFile, Error> {
         let sources = self.sources(stem)?;
         match self.stored_ptx(stem, &sources)?.filter(|_| self.has_ptx(stem)) {
@@ -177,6 +186,18 @@ impl Lesson {
 
     pub(crate) fn stage_sources(&self, stage: &Stage) -> Result<Submission, Error> {
         self.sources(stage.stem())
+    }
+
+    /// The first of the solution's files that is not as the starter has it: its path from the main source, which is
+    /// empty for that source itself, its path within the course, and its text.
+    pub(crate) fn solved_file(&self) -> Result<(String, String, String), Error> {
+        let stem = self.stage(FIXED)?.stem();
+        let (solution, starter) = (self.sources(stem)?, self.stage_sources(self.stage(STARTER)?)?);
+        let changed = solution.others.iter().find(|(path, bytes)| starter.others.get(*path) != Some(bytes));
+        Ok(match changed.filter(|_| solution.main == starter.main) {
+            Some((path, bytes)) => (path.clone(), self.other_path(stem, path), String::from_utf8_lossy(bytes).into()),
+            None => (String::new(), self.path(stem, "cu"), self.read_source(stem)?),
+        })
     }
 
     /// The sources whose PTX is missing or was made from another text.

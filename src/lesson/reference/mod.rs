@@ -26,9 +26,12 @@ macro_rules! builtins {
 builtins! {
     attention,
     bfs,
+    centre,
     convolve,
     count_above,
     diffuse,
+    energy,
+    fade,
     histogram,
     keep_above,
     kmeans,

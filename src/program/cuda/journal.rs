@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use super::host::Call;
 use super::queue::{Stream, Ticket};
-use super::work::Sort;
+use super::work::{Sort, Work};
 use crate::analysis::{History, HostCall, Journal, QueuedWork, RacingCalls, Role};
 use crate::finding::StreamRace;
 
@@ -77,6 +77,14 @@ impl Context {
         }
         current.queued = Some(QueuedWork { role, stream: stream.handle, stream_name: queued.stream.clone(), after });
         notes.calls_of.insert(ticket, notes.journal.calls.len());
+
+        let work = |ticket| self.queue.get(ticket).map(|queued| &*queued.work);
+        let overlaps = |&(kernel, copy): &(Ticket, Ticket)| {
+            work(kernel).is_some_and(|it| it.sort() == Sort::Kernel) && work(copy).is_some_and(Work::uses_copy_engine)
+        };
+        let pairs = self.queue.rivals(ticket).into_iter().flat_map(|rival| [(ticket, rival), (rival, ticket)]);
+        let launches = notes.calls_of(&pairs.filter(overlaps).map(|(kernel, _)| kernel).collect::<Vec<_>>());
+        notes.journal.overlapped.extend(launches);
     }
 
     pub(super) fn note_wait(&mut self, goals: &[Ticket]) {

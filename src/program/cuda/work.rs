@@ -23,6 +23,11 @@ pub(crate) trait Work {
         Sort::Operation
     }
 
+    /// Whether it is a copy that a GPU makes by itself, while its kernels run. One of ordinary host memory is not.
+    fn uses_copy_engine(&self) -> bool {
+        false
+    }
+
     /// What a finding calls it, when `call` has queued it.
     fn actor(&self, call: &Call) -> Actor {
         Actor::Call(call.name.clone())

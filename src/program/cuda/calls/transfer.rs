@@ -119,6 +119,10 @@ impl Work for Transfer {
         Ok(())
     }
 
+    fn uses_copy_engine(&self) -> bool {
+        self.known == [true; 2]
+    }
+
     fn uses(&self) -> Vec<Use> {
         let written = self.to.ranges(self.shape).take_while(|_| self.known[0]).map(Use::Write);
         written.chain(self.from.ranges(self.shape).take_while(|_| self.known[1]).map(Use::Read)).collect()
