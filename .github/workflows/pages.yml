@@ -28,6 +28,8 @@ jobs:
       - id: pages
         uses: actions/configure-pages@v5
       - run: rustup target add wasm32-unknown-unknown
+      # The chapters on host code build and run it.
+      - run: cargo run --locked -- setup --pinned --yes
       - run: npm --prefix book run site
         shell: micromamba-shell {0}
         env:

@@ -116,6 +116,11 @@ impl Replay {
 /// A later kernel with a fault of its own is shown on that. Any other is shown on the threads and cells of the first.
 pub fn compare(subjects: &mut [Subject<'_>], selection: &Selection) -> Result<Vec<Replay>, Error> {
     let Some((first, later)) = subjects.split_first_mut() else { return Ok(Vec::new()) };
+    // Streams have no threads to follow into a right stage, so only the stages with such a race are shown.
+    if let Some(replay) = race_of_streams(first, selection.skip)? {
+        let later = later.iter_mut().filter_map(|subject| race_of_streams(subject, 0).transpose());
+        return [Ok(replay)].into_iter().chain(later).collect();
+    }
     let Some(Followed { error, focus, view }) = threads::first_fault(first, selection)? else { return Ok(Vec::new()) };
     let mut replays = vec![Replay::new(first, error, View::Threads(view))];
     let selection = Selection { seeds: selection.seeds.clone(), ..Selection::default() };
@@ -130,6 +135,13 @@ pub fn compare(subjects: &mut [Subject<'_>], selection: &Selection) -> Result<Ve
         replays.extend(view.has_steps().then(|| Replay::new(subject, error, View::Threads(view))));
     }
     Ok(replays)
+}
+
+/// The replay of the finding at this place, if that is a race between streams or with the host.
+fn race_of_streams(subject: &mut Subject<'_>, at: usize) -> Result<Option<Replay>, Error> {
+    let Some(error) = subject.findings.get(at).cloned() else { return Ok(None) };
+    let view = streams::follow(subject, &error)?;
+    Ok(view.map(|view| Replay::new(subject, Some(error), View::Streams(Box::new(view)))))
 }
 
 /// Replays each error of one subject. After the first among threads, an error costs only the run that first showed it.

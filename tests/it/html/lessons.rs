@@ -14,6 +14,7 @@ fn stage(lesson: &str, name: &str) -> Value {
 
 #[test]
 fn every_stage_has_its_verdict_and_steps_and_leads_to_its_first_error() {
+    toolchain();
     Course::built_in().unwrap().names().par_iter().for_each(|lesson| {
         let (ended, page) = page(warplings().args(["lesson", lesson, "--backend", "sim", "--format", "json"]));
         let report = ended.json();
@@ -30,7 +31,8 @@ fn every_stage_has_its_verdict_and_steps_and_leads_to_its_first_error() {
             let schedules = items(&version["schedules"]);
             assert_eq!(version["verdict"]["text"], result["verdict"], "{lesson} {stage}");
             assert!(!schedules.is_empty() && schedules.iter().all(|it| it["steps"] != json!([])), "{lesson} {stage}");
-            if result["wrong_runs"] != 0 {
+            let is_of_streams = error["kind"] == "data-race" && error["threads"].get(0).is_none();
+            if result["wrong_runs"] != 0 && !is_of_streams {
                 let goes_wrong = |schedule: &Value| {
                     let ending = schedule["ending"].as_str().unwrap();
                     ending.ends_with("output is wrong.") || ending.ends_with("elements are wrong.")
