@@ -19,6 +19,13 @@ export function readTree(folder) {
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(root, path))]));
 }
 
+/** Builds `warplings` together with the preprocessor, so that their library is compiled once, and gives its path. */
+export function buildWarplings() {
+  const messages = run("cargo", "build --locked --workspace --bins --message-format json-render-diagnostics".split(" "));
+  const built = messages.split("\n").map((line) => JSON.parse(line || "{}"));
+  return /** @type {string} */ (built.find((it) => it.executable && it.target.name === "warplings").executable);
+}
+
 /**
  * Runs a program in the checkout, with its errors shown, and gives its output.
  * @param {string} program

@@ -1,5 +1,5 @@
 // Makes the index for mdBook's search again, so that it finds a word inside a name such as `__shfl_down_sync`, puts the
-// guide and the lessons before the manual, and shows nothing that a chapter keeps folded.
+// guide and the lessons before the manual, and finds the words in a chapter's folds without showing them.
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,8 +9,10 @@ import { parse } from "node-html-parser";
 /** A section's words go in the field for its kind of page, and a field has a weight. */
 const FIELDS = { title: { boost: 2 }, guide: { boost: 40 }, lesson: { boost: 6 }, manual: { boost: 1 } };
 
-/** What a reader does not see until they ask, or what is no text. */
-const UNSEEN = "details, .player, .workbench, script";
+const NO_TEXT = ".player, .workbench, script";
+
+/** What a reader does not see until they ask. */
+const FOLDED = "details > :not(summary)";
 
 /** @param {string} site */
 export function reindex(site) {
@@ -22,16 +24,17 @@ export function reindex(site) {
 
   const index = elasticlunr();
   for (const field of Object.keys(FIELDS)) index.addField(field);
-  /** @type {Map<string, Map<string, string>>} */
+  /** @type {Map<string, Map<string, string>[]>} */
   const pages = new Map();
   for (const [id, url] of search.doc_urls.entries()) {
     const [page, anchor] = url.split("#");
-    if (!pages.has(page)) pages.set(page, sections(readFileSync(join(site, page), "utf8")));
-    const body = pages.get(page)?.get(anchor);
-    if (body === undefined) continue;
+    const read = (/** @type {string} */ without) => sections(readFileSync(join(site, page), "utf8"), without);
+    if (!pages.has(page)) pages.set(page, [read(NO_TEXT), read(`${NO_TEXT}, ${FOLDED}`)]);
+    const [whole, body] = pages.get(page)?.map((texts) => texts.get(anchor)) ?? [];
+    if (whole === undefined) continue;
     const { title, breadcrumbs } = search.index.documentStore.docs[id];
     const kind = page === "debugging.html" ? "guide" : page.startsWith("lessons/") ? "lesson" : "manual";
-    index.addDoc({ id, title, [kind]: `${title} ${words(body)}` });
+    index.addDoc({ id, title, [kind]: `${title} ${words(whole)}` });
     index.documentStore.docs[id] = { id, body, breadcrumbs };
   }
   Object.assign(search, { index, search_options: { bool: "AND", expand: true, fields: FIELDS } });
@@ -42,18 +45,19 @@ export function reindex(site) {
 }
 
 /**
- * The visible text under each heading, by the heading's anchor.
+ * The text under each heading, by the heading's anchor.
  * @param {string} html
+ * @param {string} without the elements to leave out
  */
-function sections(html) {
+function sections(html, without) {
   const main = parse(html, { blockTextElements: { script: true } }).querySelector("main");
-  for (const unseen of main?.querySelectorAll(UNSEEN) ?? []) unseen.remove();
+  for (const unwanted of main?.querySelectorAll(without) ?? []) unwanted.remove();
   const found = new Map();
   let anchor = "";
   for (const element of main?.children ?? []) {
     const isHeading = /^H[1-3]$/.test(element.tagName);
     if (isHeading) anchor = element.id;
-    const text = isHeading ? "" : parse(element.innerHTML.replace(/<\/(td|th|div|li|p)>/g, " $&")).text;
+    const text = isHeading ? "" : parse(element.innerHTML.replace(/<\/(td|th|div|li|p|summary)>/g, " $&")).text;
     found.set(anchor, `${found.get(anchor) ?? ""} ${text}`.replace(/\s+/g, " ").trim());
   }
   return found;

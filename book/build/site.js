@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { addEditor, addOfflineCopy } from "./editor.js";
-import { book, readTree, run } from "./files.js";
+import { book, buildWarplings, readTree, run } from "./files.js";
 import { reindex } from "./search.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "warplings-site-"));
@@ -28,8 +28,7 @@ async function build({ handout, output }) {
   }
   const workbook = join(scratch, "workbook");
   const course = handout ? copyHandout(given(handout), join(workbook, "course")) : join(book, "..");
-  const warplings = ["run", "--quiet", "--locked", "--", "init", workbook];
-  run("cargo", handout ? [...warplings, "--course", course] : warplings);
+  run(buildWarplings(), ["init", workbook, ...(handout ? ["--course", course] : [])]);
   const [packedCourse, packedWorkbook] = [courseFiles(course), readTree(workbook)];
   run("mdbook", ["build", handout ? bookOf(course) : book, "--dest-dir", site]);
   reindex(site);

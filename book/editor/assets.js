@@ -50,6 +50,7 @@ export async function load(onProgress, signal) {
 async function download({ url, bytes }, count, signal) {
   count(0);
   const response = await fetch(url, { signal, cache: "no-store" });
+  if (response.status === 404) throw new Error("the site has probably been updated, so reload this page");
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   const counter = new TransformStream({
     transform(chunk, next) {

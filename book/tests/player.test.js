@@ -1,13 +1,12 @@
 // Drives the player, in the book and on the page that `--html` writes.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { open, pages, site } from "./browser.js";
+import { scratch, warplings } from "./visitor.js";
 
 /** @param {import("playwright-core").Page} page */
 async function watchTheHistogram(page) {
@@ -47,15 +46,16 @@ async function watchTheHistogram(page) {
 }
 
 test("the histogram's update is lost at one step, under some schedules, and only in the buggy kernel", async (t) => {
-  await watchTheHistogram(await open(t, "lessons/histogram.html"));
+  const page = await open(t, "lessons/histogram.html");
+  await page.getByText("Show the answer").click();
+  await page.getByRole("button", { name: "buggy" }).click();
+  await watchTheHistogram(page);
 });
 
 test("--html writes the same player, which needs no other file", async (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "warplings-"));
-  t.after(() => rmSync(folder, { recursive: true }));
+  const folder = scratch(t);
   const file = join(folder, "race.html");
-  const [program, ...words] = process.env.WARPLINGS ? [process.env.WARPLINGS] : ["cargo", "run", "--quiet", "--"];
-  execFileSync(program, [...words, "lesson", "histogram", "--html", file], { cwd: new URL("../..", site) });
+  warplings(folder, "lesson", "histogram", "--html", file);
   await watchTheHistogram(await open(t, pathToFileURL(file), { viewport: { width: 360, height: 740 } }));
 });
 

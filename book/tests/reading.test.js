@@ -37,9 +37,10 @@ test("a search leads to the guide or a lesson first, and shows nothing that is f
     assert.match((await first.getAttribute("href")) ?? "", /^(debugging|lessons\/)/, words);
   }
   await page.goto(`${site}lessons/histogram.html`);
-  const folded = (await page.locator("details:has-text('Show the fix') > p").first().textContent()) ?? "";
+  const folded = "only the threads that have a value count";
+  assert.equal(await page.locator("details:has-text('Show the fix') > p").getByText(folded).count(), 1);
   const teasers = await (await search(folded)).allTextContents();
-  assert.ok(folded.length > 20 && !teasers.join().includes(folded), folded);
+  assert.ok(/histogram.*The fix/.test(teasers.join()) && !teasers.join().includes(folded), teasers.join());
 });
 
 test("no player offers a right kernel until the reader asks for the answer", async (t) => {
@@ -55,6 +56,7 @@ test("no player offers a right kernel until the reader asks for the answer", asy
 
 test("a diff is copied as the new code, and links to the whole file", async (t) => {
   const page = await open(t, "lessons/histogram.html", { permissions: ["clipboard-read"] });
+  await page.getByText("Show half of the fix").click();
   const diff = page.locator("figure:has-text('buggy → tempting')");
   const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
   const whole = source("kernels/histogram/tempting.cu");

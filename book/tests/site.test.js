@@ -47,7 +47,7 @@ test("a question and a fold keep their secret until asked, by keyboard", async (
   assert.equal(await page.locator(".judgement").innerText(), "No. The answer is: 1, on every run");
   assert.equal(await explanation.isVisible(), true);
 
-  const fix = page.getByText("tempting → fixed");
+  const fix = page.getByText("buggy → fixed");
   assert.equal(await fix.isVisible(), false);
   await page.getByText("Show the fix").press("Enter");
   assert.equal(await fix.isVisible(), true);

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use warplings::lesson::Lesson;
+use warplings::lesson::{Lesson, Verdict};
 
 use crate::sources::{Sources, Staged};
 
@@ -12,12 +12,14 @@ pub struct Directive<'a> {
     lesson: Option<String>,
     words: Vec<String>,
     options: Vec<(String, String)>,
+    /// The lesson of a correct stage that [`Self::stage`] has taken.
+    pub solves: Option<&'a str>,
 }
 
 impl<'a> Directive<'a> {
     /// Reads what follows the directive's name. `lesson` is the one whose chapter it stands in.
     pub fn parse(arguments: &str, lesson: Option<&str>, sources: &'a Sources) -> Result<Self> {
-        let mut directive = Self { sources, lesson: None, words: Vec::new(), options: Vec::new() };
+        let mut directive = Self { sources, lesson: None, words: Vec::new(), options: Vec::new(), solves: None };
         for word in shlex::split(arguments).context("a quotation mark is not closed")? {
             match word.split_once('=') {
                 Some((key, value)) => directive.options.push((key.into(), value.into())),
@@ -40,7 +42,9 @@ impl<'a> Directive<'a> {
 
     /// Takes the next word, as a stage.
     pub fn stage(&mut self) -> Result<Staged<'a>> {
-        self.sources.stage(self.lesson()?, &self.word("a stage")?)
+        let staged = self.sources.stage(self.lesson()?, &self.word("a stage")?)?;
+        self.solves = self.solves.or((staged.stage.verdict == Verdict::Correct).then(|| staged.lesson.name()));
+        Ok(staged)
     }
 
     /// Takes the remaining words as stages. None means all.

@@ -29,7 +29,7 @@ fn main() -> Result<()> {
         eprintln!("error: {fault}");
     }
     let draft = context.config.get("preprocessor.warplings.draft")?.unwrap_or(false);
-    ensure!(faults.is_empty() || draft, "the book has faults: mend the {} above", faults.len());
+    ensure!(faults.is_empty() || draft, "the book has faults: fix the {} above", faults.len());
     Ok(serde_json::to_writer(io::stdout().lock(), &book)?)
 }
 

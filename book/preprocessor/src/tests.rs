@@ -61,6 +61,8 @@ fn whatever_leads_nowhere_is_a_fault_that_names_its_cause() {
         ("{{#player fixed}}", "no such error"),
         ("{{#player buggy cells=partial[99]}}", "do not touch `partial[99]`"),
         ("{{#figure buggy ms}}", "warplings record"),
+        ("{{#exercise}}\n\n{{#kernel fixed}}", "shows the answer"),
+        ("{{#fold Open}}\n\n{{#diff buggy tuned}}\n\n{{#end}}", "shows the answer"),
         ("{{#fold Open}}", "has no {{#end}}"),
         ("{{#predict}}\n\n- [ ] a\n- [ ] b\n\nWhy.\n\n{{#end}}", "tick the right answer"),
         ("{{#include gone.md}}", "cannot read gone.md"),
@@ -88,6 +90,12 @@ fn good_links_pass_and_code_keeps_its_directives() {
 }
 
 #[test]
+fn the_answer_may_stand_in_a_fold_below_the_exercise() {
+    let chapter = "{{#results fixed}}\n\n{{#exercise}}\n\n{{#fold Open}}\n\n{{#kernel fixed}}\n\n{{#end}}";
+    assert!(words(chapter, &[]).contains("atomicAdd"));
+}
+
+#[test]
 fn a_chapter_saved_on_windows_reads_the_same() {
     let chapter = "{{#fold Open}}\n\n{{#diff buggy tempting}}\n\n{{#end}}\n";
     assert_eq!(words(&format!("\u{feff}{}", chapter.replace('\n', "\r\n")), &[]), words(chapter, &[]));
@@ -102,7 +110,7 @@ fn the_output_is_the_runners() {
 
 #[test]
 fn a_warp_that_reads_neighbours_takes_four_sectors_and_one_pass() {
-    let drawn = words("{{#access fixed line=\"values[i]\" case=tied}}", &[]);
+    let drawn = words("{{#access buggy line=\"values[i]\" case=tied}}", &[]);
     assert!(drawn.contains("byte 32|8|9|") && drawn.contains("|4 sectors|") && drawn.contains("|one pass|"), "{drawn}");
 }
 

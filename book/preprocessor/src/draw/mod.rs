@@ -15,6 +15,9 @@ use anyhow::{Result, bail};
 
 use crate::directive::Directive;
 
+/// The directives that show a stage's code, which for a correct stage is the exercise's answer.
+pub const SHOWING_CODE: [&str; 6] = ["kernel", "ptx", "plan", "diff", "profile", "access"];
+
 /// A directive's HTML. `to_root` leads from its page to the top of the site.
 pub fn draw(name: &str, directive: &mut Directive<'_>, to_root: &str) -> Result<String> {
     match name {

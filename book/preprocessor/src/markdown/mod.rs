@@ -34,7 +34,7 @@ pub fn expand(page: &Page, sources: &Sources) -> Expanded {
     let file = page.file.strip_prefix(&sources.root).unwrap_or(&page.file).display();
     let (text, unread) = include::expand(&page.text, &page.file);
     let mut faults: Vec<_> = unread.into_iter().map(|fault| format!("{file}: {fault}")).collect();
-    let mut writer = Writer { page, sources, text: page.heading.clone(), open: Vec::new() };
+    let mut writer = Writer { page, sources, text: page.heading.clone(), open: Vec::new(), is_past_exercise: false };
     let mut done = 0;
     for (range, piece) in pieces(&text) {
         writer.text += &text[done..range.start];
@@ -59,6 +59,7 @@ struct Writer<'a> {
     text: String,
     /// The blocks that have not ended, each with where its content starts in `text`.
     open: Vec<(Block, usize)>,
+    is_past_exercise: bool,
 }
 
 impl Writer<'_> {
@@ -81,6 +82,13 @@ impl Writer<'_> {
                 let mut directive = Directive::parse(arguments, self.page.lesson.as_deref(), self.sources)?;
                 let to_root = "../".repeat(self.page.path.components().count() - 1);
                 self.text += &one_block(&draw::draw(name, &mut directive, &to_root)?);
+                self.is_past_exercise |= name == "exercise";
+                let solves_this = directive.solves.is_some() && directive.solves == self.page.lesson.as_deref();
+                let is_on_request = self.is_past_exercise && !self.open.is_empty();
+                ensure!(
+                    is_on_request || !(solves_this && draw::SHOWING_CODE.contains(&name)),
+                    "it shows the answer; put it in a fold below the exercise"
+                );
                 directive.finish()?;
             }
         }
