@@ -45,7 +45,8 @@ export async function addEditor(site, course, workbook) {
     writeFileSync(join(folder, file), bytes);
     return [name, { file, bytes: bytes.length }];
   });
-  writeFileSync(join(folder, "workbook.zip"), zip(workbook));
+  const inFolder = Object.entries(workbook).map(([path, bytes]) => [`workbook/${path}`, bytes]);
+  writeFileSync(join(folder, "workbook.zip"), zip(Object.fromEntries(inFolder)));
   writeFileSync(join(folder, "licences.txt"), licences());
   await build({
     entryPoints: ["main", "compiler", "judge"].map((name) => join(book, `editor/${name}.js`)),

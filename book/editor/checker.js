@@ -26,7 +26,7 @@ let queue = Promise.resolve();
 export const megabytes = (bytes) => `${Math.max(1, Math.round(bytes / 1e6))} MB`;
 
 /**
- * @param {{lesson: string, file: string, text: string, trial?: Trial}} request
+ * @param {{exercise: string, file: string, text: string, trial?: Trial}} request
  * @param {AbortSignal} signal
  * @param {OnStep} onStep
  * @returns {Promise<Checked>}

@@ -1,4 +1,4 @@
-// The editor under a lesson's task. `theme/site.js` loads this only when the reader asks for it.
+// The editor under an exercise's task. `theme/site.js` loads this only when the reader asks for it.
 
 import { areCached, totalBytes } from "./assets.js";
 import { check, megabytes, warmUp } from "./checker.js";
@@ -38,8 +38,8 @@ class Workbench {
   constructor(root, workbook) {
     this.root = root;
     this.workbook = workbook;
-    this.lesson = root.dataset.lesson ?? "";
-    this.file = root.dataset.file ?? "";
+    this.exercise = root.dataset.exercise ?? "";
+    this.file = `${this.exercise}.cu`;
     root.innerHTML = markup;
     const handlers = { onEdit: () => this.save({}), onCheck: () => this.run() };
     this.code = new Code(this.part(".code"), this.file, this.ownText(), handlers);
@@ -94,9 +94,9 @@ class Workbench {
   }
 
   restart() {
-    if (!confirm("Replace the text in the editor with the lesson's starter?")) return;
+    if (!confirm("Replace the text in the editor with the text that the exercise starts from?")) return;
     this.show(this.workbook.starter(this.file));
-    this.say("This is the starter again. Ctrl+Z in the editor brings your text back.");
+    this.say("The exercise has started again. Ctrl+Z in the editor brings your text back.");
   }
 
   /** @param {string} text */
@@ -109,7 +109,7 @@ class Workbench {
 
   share() {
     const field = /** @type {HTMLInputElement} */ (this.part(".link input"));
-    field.value = linkTo(this.code.text);
+    field.value = linkTo(this.exercise, this.code.text);
     this.part(".link").hidden = false;
     field.focus();
     field.select();
@@ -121,11 +121,12 @@ class Workbench {
   }
 
   followLink() {
-    const text = sharedText();
+    const text = sharedText(this.exercise);
     if (text === undefined) return;
     this.isVisiting = true;
     this.part(".shared").hidden = false;
     this.show(text);
+    this.root.closest("details")?.setAttribute("open", "");
     this.root.scrollIntoView({ block: "center" });
   }
 
@@ -146,13 +147,13 @@ class Workbench {
   async run(trial) {
     if (this.running) return;
     this.running = new AbortController();
-    const [{ signal }, { lesson, file, isVisiting }, { text }] = [this.running, this, this.code];
+    const [{ signal }, { exercise, file, isVisiting }, { text }] = [this.running, this, this.code];
     const [button, bar] = [this.part(".check"), this.part("progress")];
     button.textContent = "Stop";
     bar.hidden = false;
     this.part(".result").inert = true;
     await this.attempt(async () => {
-      const checked = await check({ lesson, file, text, trial }, signal, (doing, share) => {
+      const checked = await check({ exercise, file, text, trial }, signal, (doing, share) => {
         this.say(doing);
         if (share === undefined) bar.removeAttribute("value");
         else bar.setAttribute("value", String(share));

@@ -3,6 +3,9 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { read } from "./storage.js";
 
+/** What every path in the zip starts with. */
+const FOLDER = "workbook/";
+
 export class Workbook {
   #files;
 
@@ -18,7 +21,7 @@ export class Workbook {
 
   /** @param {string} file */
   starter(file) {
-    return strFromU8(this.#files[file]);
+    return strFromU8(this.#files[`${FOLDER}${file}`]);
   }
 
   /**
@@ -26,9 +29,10 @@ export class Workbook {
    * @param {Record<string, string>} unsaved files whose text is not in the storage
    */
   download(unsaved) {
-    const entries = Object.entries(this.#files).map(([file, bytes]) => {
+    const entries = Object.entries(this.#files).map(([path, bytes]) => {
+      const file = path.slice(FOLDER.length);
       const text = unsaved[file] ?? read(file).text;
-      return [`workbook/${file}`, text === undefined ? bytes : strToU8(text)];
+      return [path, text === undefined ? bytes : strToU8(text)];
     });
     const zip = new Blob([Uint8Array.from(zipSync(Object.fromEntries(entries)))], { type: "application/zip" });
     Object.assign(document.createElement("a"), { href: URL.createObjectURL(zip), download: "workbook.zip" }).click();

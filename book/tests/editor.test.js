@@ -122,6 +122,29 @@ test("the editor in trouble, and its other uses", { timeout }, async (t) => {
     assert.equal(await reader.code(), mine);
   });
 
+  await t.test("the second exercise has its own text, rules, mark and link, and is in the workbook", async () => {
+    const [oneRow, sharedBins] = [fixed, source("tests/solutions/histogram/shared-bins.cu")];
+    await page.evaluate(() => localStorage.clear());
+    await page.goto(`${root}index.html`);
+    await reader.openEditor("write/histogram");
+    assert.doesNotMatch(await reader.code(), /threadIdx/);
+    await reader.write(oneRow);
+    assert.match(await reader.check(), /^slow /);
+    await reader.write(sharedBins);
+    assert.match(await reader.check(), /^correct /);
+    assert.deepEqual([(await texts(".sidebar .written")).length, await texts(".done")], [1, []]);
+    const { files } = await reader.download();
+    assert.deepEqual([files["workbook/write/histogram.cu"], files["workbook/histogram.cu"]], [sharedBins, starter]);
+
+    await reader.press(".share");
+    const link = await page.$eval(".link input", (field) => field.value);
+    await page.evaluate(() => localStorage.clear());
+    await page.goto(`${root}index.html`);
+    await page.goto(link);
+    await page.waitForSelector(".second[open] .shared:not([hidden])");
+    assert.equal(await reader.code(), sharedBins);
+  });
+
   await t.test("what this release stores still opens, and what a later one stored is not overwritten", async () => {
     const key = "warplings /a/course/ max.cu";
     for (const [version, isSaved] of [

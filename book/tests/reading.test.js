@@ -1,10 +1,13 @@
 // What a reader does with a chapter beside reading it: compares it with the command, searches, copies, prints and tabs.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { book } from "../build/files.js";
 import { open, pages, site } from "./browser.js";
-import { source, warplings } from "./visitor.js";
+import { scratch, source, warplings } from "./visitor.js";
 
 const chapters = pages.filter((path) => path.startsWith("lessons/"));
 
@@ -102,15 +105,23 @@ test("the first tab offers to skip to the text, and arrows on a question stay in
   assert.equal(await page.locator(".answers :focus").count(), 1);
 });
 
-test("the install page works from nothing, and an exercise's commands enter the workbook", async (t) => {
+test("the install page works from nothing", async (t) => {
   const page = await open(t, "manual/install.html");
   const text = await page.locator("main").innerText();
   assert.ok(/rustup/.test(text) && /git clone/.test(text) && !/\bURL\b/.test(text));
-  await page.goto(`${site}lessons/max.html`);
-  assert.match(
-    (await page.locator(".exercise").textContent()) ?? "",
-    /init workbook\ncd workbook\nwarplings check max/,
-  );
+});
+
+test("the commands of both exercises work as typed, one after the other", async (t) => {
+  const [page, cwd] = [await open(t, "lessons/max.html"), scratch(t)];
+  const scripts = await page.locator(".exercise .language-sh").allTextContents();
+  const env = { ...process.env, PATH: `${join(book, "../target/debug")}:${process.env.PATH}` };
+  assert.equal(scripts.length, 2);
+  for (const script of scripts) {
+    // `watch` would wait for a save, so `check` stands in for it. Exit code 1 says that the starter fails.
+    const ended = spawnSync("sh", ["-c", script.replace(" watch ", " check ")], { cwd, env, encoding: "utf8" });
+    assert.equal(ended.status, 1, ended.stderr);
+    rmSync(join(cwd, "workbook/steps.html"));
+  }
 });
 
 test("a picture of sectors counts the bytes that the lanes want, and not whole words", async (t) => {

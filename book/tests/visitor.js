@@ -101,9 +101,11 @@ export async function visitor(test, name, site = join(book, "site")) {
     texts,
     press,
     outcome,
-    async openEditor(/** @type {string} */ lesson) {
-      await page.goto(`${root}lessons/${lesson}.html`);
-      await press(".workbench button");
+    /** @param {string} exercise `NAME` or `write/NAME` */
+    async openEditor(exercise) {
+      await page.goto(`${root}lessons/${exercise.replace("write/", "")}.html`);
+      if (exercise.startsWith("write/")) await press(".second > summary");
+      await press(`[data-exercise="${exercise}"] button`);
       await page.waitForSelector(".cm-focused");
     },
     code: async () => `${(await texts(".cm-line")).join("\n")}`,

@@ -36,43 +36,52 @@ for (const choices of document.querySelectorAll(".player:not(details *) .version
 {
   const root = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
   /** @returns {{text?: string, passed?: string}} */
-  const work = (/** @type {string | undefined} */ file) => {
+  const work = (/** @type {string | undefined} */ exercise) => {
     try {
-      return JSON.parse(localStorage.getItem(`warplings ${root.pathname} ${file}`) ?? "") ?? {};
+      return JSON.parse(localStorage.getItem(`warplings ${root.pathname} ${exercise}.cu`) ?? "") ?? {};
     } catch {
       return {};
     }
   };
 
+  // A browser remembers that an import failed, unless its address differs.
+  let failures = 0;
   for (const place of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".workbench"))) {
-    let tries = 0;
+    const { exercise } = place.dataset;
     const open = async (/** @type {boolean} */ asked) => {
       if (place.ariaBusy) return;
       place.ariaBusy = "true";
       try {
-        // A browser remembers that an import failed, unless its address differs.
-        const editor = await import(new URL(`editor/main.js?${tries++}`, root).href);
+        const editor = await import(new URL(`editor/main.js?${failures}`, root).href);
         await editor.open(place, asked);
       } catch {
+        failures++;
         const advice = root.protocol === "file:" ? "It needs a web server." : "Check your connection, and try again.";
         place.querySelector("p")?.replaceChildren(`The editor could not be loaded. ${advice}`);
       }
       place.ariaBusy = null;
     };
-    const follow = () => location.hash.startsWith("#kernel-") && !place.querySelector(".code") && open(false);
+    const isLinked = () => location.hash.startsWith(`#kernel-1=${exercise}:`);
+    const follow = () => isLinked() && !place.querySelector(".code") && open(false);
     place.querySelector("button")?.addEventListener("click", () => open(true));
     if (location.pathname.includes("/lessons/")) {
       addEventListener("hashchange", follow);
-      if (work(place.dataset.file).text === undefined) follow();
-      else open(false);
+      if (work(exercise).text !== undefined || isLinked()) {
+        place.closest("details")?.setAttribute("open", "");
+        open(false);
+      }
     }
   }
 
+  const isDone = (/** @type {string | undefined} */ exercise) => {
+    const { text, passed } = work(exercise);
+    return passed !== undefined && passed === text;
+  };
   const markDone = () => {
     for (const link of document.querySelectorAll(":is(.sidebar, .course) a")) {
       const lesson = link.getAttribute("href")?.match(/lessons\/([^/]+)\.html$/)?.[1];
-      const { text, passed } = work(`${lesson}.cu`);
-      link.classList.toggle("done", passed !== undefined && passed === text);
+      link.classList.toggle("done", isDone(lesson));
+      link.classList.toggle("written", isDone(`write/${lesson}`));
     }
   };
   markDone();

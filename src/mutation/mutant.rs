@@ -57,7 +57,7 @@ impl Mutant {
     }
 
     /// The whole text of the mutant, given the source that it was found in.
-    pub(super) fn apply(&self, source: &str) -> String {
+    pub fn apply(&self, source: &str) -> String {
         let prelude = if self.target == Target::Atomic { include_str!("plain.cuh") } else { "" };
         [prelude, &source[..self.bytes.start], &self.to, &source[self.bytes.end..]].concat()
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
-use crate::lesson::{Course, FIXED, KernelFile, Lesson, PUBLIC_SEED, Params, Verdict};
+use crate::lesson::{Course, FIXED, Form, KernelFile, Lesson, PUBLIC_SEED, Params, Verdict};
 use crate::replay::{self, Error};
 use crate::runner::{Attempt, Options, Runner};
 
@@ -45,6 +45,19 @@ pub struct Checked {
 /// The course that these files make up, by their paths within it.
 pub fn course(files: BTreeMap<String, Vec<u8>>) -> Result<Course, Error> {
     Ok(Course::in_memory(files)?)
+}
+
+/// The lesson as an exercise sets it. `NAME` is the first exercise and `write/NAME` the second, as in a workbook.
+pub fn exercise(course: &Course, name: &str) -> Result<Lesson, Error> {
+    Ok(match name.strip_prefix("write/") {
+        Some(name) => course.lesson(name)?.for_writing(),
+        None => course.lesson(name)?,
+    })
+}
+
+/// Whether the learner writes host code too, which a page cannot run.
+pub fn has_host_code(lesson: &Lesson) -> bool {
+    lesson.form() != Form::Kernels
 }
 
 /// A source with its PTX, or with the findings that say why it has none.

@@ -25,7 +25,7 @@ thread_local! {
 
 #[derive(Deserialize)]
 struct Request {
-    lesson: String,
+    exercise: String,
     file: String,
     text: String,
     compiled: Compiled,
@@ -56,8 +56,8 @@ extern "C" fn check() {
 }
 
 fn judge() -> Result<Checked, Box<dyn Error>> {
-    let Request { lesson, file, text, compiled, trial } = serde_json::from_slice(&INPUT.take())?;
-    let lesson = site::course(FILES.with_borrow(Clone::clone))?.lesson(&lesson)?;
+    let Request { exercise, file, text, compiled, trial } = serde_json::from_slice(&INPUT.take())?;
+    let lesson = site::exercise(&site::course(FILES.with_borrow(Clone::clone))?, &exercise)?;
     let on_run = |done, planned| progress(done as u32, planned as u32);
     site::check(&lesson, compiled.kernel(&file, text), trial.as_ref(), on_run).map_err(|error| match (error, trial) {
         // These blame the lesson's files, though in a trial it is the reader who chose the sizes.

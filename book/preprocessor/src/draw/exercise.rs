@@ -1,10 +1,11 @@
-//! A lesson's exercise: its task, the place of the editor, and its hints.
+//! A lesson's two exercises: for each, its task, the place of the editor, its hints and its commands.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use warplings::lesson::{Lesson, STARTER};
+use warplings::lesson::{FIXED, Lesson, STARTER};
 use warplings::report::html::{escape, prose};
+use warplings::site;
 
 use super::parts::code;
 use crate::directive::Directive;
@@ -13,41 +14,68 @@ use crate::directive::Directive;
 const HEADERS: &str = include_str!("../../../editor/headers.json");
 
 pub fn exercise(directive: &mut Directive<'_>, to_root: &str) -> Result<String> {
-    let lesson = directive.lesson()?;
-    let (name, manifest) = (lesson.name(), lesson.manifest());
+    let (course, first) = (&directive.sources.course, directive.lesson()?);
+    let second_name = format!("write/{}", first.name());
+    let second = site::exercise(course, &second_name)?;
+    let need = beyond_the_page(first)?;
+    let place = |name: &str, lesson: &Lesson| {
+        let (terminal, hints) = (terminal(name, course.is_handout(), to_root), hints(lesson));
+        match &need {
+            Some(need) => format!("<p>This lesson needs {need}, so it cannot run in the page.</p>{terminal}{hints}"),
+            None => format!(
+                "<div class=\"workbench\" data-exercise=\"{name}\"><button>Edit and check it here</button>\
+                 <p role=\"status\"></p></div>{hints}<details><summary>At a terminal</summary>{terminal}</details>"
+            ),
+        }
+    };
+    let first_task = first.manifest().task.trim();
+    let more_rules = second.manifest().task.strip_prefix(first_task).unwrap_or(&second.manifest().task);
+    Ok(format!(
+        "<div class=\"exercise\">{}{}<details class=\"second\"><summary>Second exercise: write it from a blank file\
+         </summary><p>The task is the same, but you start with no code.</p>{}{}</details></div>",
+        task(first_task),
+        place(first.name(), first),
+        task(more_rules),
+        place(&second_name, &second),
+    ))
+}
+
+fn hints(lesson: &Lesson) -> String {
     let hint = |(number, hint): (u32, &String)| {
         format!("<details><summary>Hint {number}</summary><p>{}</p></details>", prose(hint))
     };
-    let hints: String = (1..).zip(&manifest.hints).map(hint).collect();
-    // A handout's site has no manual, and only the workbook from the page knows where its course is.
-    let (begin, commands) = match directive.sources.course.is_handout() {
-        true => ("Install warplings, and download your workbook from any lesson's editor".into(), "unzip workbook.zip"),
-        false => (format!(r#"<a href="{to_root}manual/install.md">Install warplings</a>"#), "warplings init workbook"),
-    };
-    let terminal = format!(
-        "<p>{begin}. Then edit {} in the workbook, and check it. With <code>--html</code> you can step through your \
-         own kernel's fault.</p><pre><code class=\"language-sh\">{commands}\ncd workbook\nwarplings check {name}\n\
-         warplings check {name} --html steps.html\n</code></pre>",
-        code(&format!("{name}.cu")),
-    );
-    let place = match beyond_the_page(lesson)? {
-        Some(need) => format!("<p>This lesson needs {need}, so it cannot run in the page.</p>{terminal}{hints}"),
-        None => format!(
-            "<div class=\"workbench\" data-lesson=\"{name}\" data-file=\"{name}.cu\"><button>Edit and check it here\
-             </button><p role=\"status\"></p></div>{hints}<details><summary>At a terminal</summary>{terminal}</details>"
-        ),
-    };
-    Ok(format!("<div class=\"exercise\">{}{place}</div>", task(&manifest.task)))
+    (1..).zip(&lesson.manifest().hints).map(hint).collect()
 }
 
-/// What a lesson's starter needs that the page does not have.
+/// How to do an exercise at a terminal.
+fn terminal(name: &str, is_handout: bool, to_root: &str) -> String {
+    // A handout's site has no manual, and its own workbook, which has the course inside.
+    let (begin, unpack) = match is_handout {
+        true => (
+            format!(r#"Install warplings, and download <a href="{to_root}editor/workbook.zip">the workbook</a>"#),
+            "unzip -n workbook.zip",
+        ),
+        false => (format!(r#"<a href="{to_root}manual/install.md">Install warplings</a>"#), "warplings init workbook"),
+    };
+    format!(
+        "<p>{begin}. Then type these commands, and edit {} in the workbook. <code>check</code> judges it once, and \
+         writes a page on which you can step through its bug. <code>watch</code> judges it each time you save.</p>\
+         <pre><code class=\"language-sh\">{unpack}\ncd workbook\nwarplings check {name} --html steps.html\n\
+         warplings watch {name}\n</code></pre>",
+        code(&format!("{name}.cu")),
+    )
+}
+
+/// What a lesson needs that the page does not have. A handout has only the starter to tell from.
 fn beyond_the_page(lesson: &Lesson) -> Result<Option<String>> {
-    let (starter, known) =
-        (lesson.source(lesson.stage(STARTER)?)?, serde_json::from_str::<BTreeMap<&str, &str>>(HEADERS)?);
-    if starter.contains("<<<") {
+    if site::has_host_code(lesson) {
         return Ok(Some("host code".into()));
     }
-    let mut headers = starter.lines().filter_map(|line| line.strip_prefix("#include ")?.split(['<', '>', '"']).nth(1));
+    let known = serde_json::from_str::<BTreeMap<&str, &str>>(HEADERS)?;
+    let stages = lesson.stages().filter(|stage| [STARTER, FIXED].contains(&stage.name.as_str()));
+    let sources = stages.map(|stage| lesson.source(stage)).collect::<Result<Vec<_>, _>>()?;
+    let lines = sources.iter().flat_map(|source| source.lines());
+    let mut headers = lines.filter_map(|line| line.strip_prefix("#include ")?.split(['<', '>', '"']).nth(1));
     Ok(headers.find(|header| !known.contains_key(header)).map(|header| format!("the header {}", code(header))))
 }
 
@@ -68,5 +96,5 @@ fn task(text: &str) -> String {
         let items: String = parts.map(|item| format!("<li>{item}</li>")).collect();
         if items.is_empty() { lead } else { format!("{lead}<ul>{items}</ul>") }
     };
-    text.trim().split("\n\n").map(paragraph).collect()
+    text.trim().split_terminator("\n\n").map(paragraph).collect()
 }

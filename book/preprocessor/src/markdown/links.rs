@@ -41,8 +41,8 @@ fn check(page: &Path, target: &str, loaded: bool, surveys: &BTreeMap<&Path, Surv
     }
     let (path, anchor) = target.split_once('#').unwrap_or((target, ""));
     let path = if path.is_empty() { page.into() } else { resolve(page, path).context("it leads out of the site")? };
-    // `draw` makes these links from the course's own files, which the site's build copies.
-    if path.starts_with("kernels") && target.ends_with(".cu.txt") {
+    // `draw` makes these links to the course's kernels and workbook, which the site's build adds.
+    if path.starts_with("kernels") && target.ends_with(".cu.txt") || path == Path::new("editor/workbook.zip") {
         return Ok(());
     }
     let as_page =
