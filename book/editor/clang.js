@@ -15,6 +15,7 @@ const OPTIONS = [
   "-w -ferror-limit 20 -fno-caret-diagnostics",
   // As nvcc does, so that the same loops unroll, the same arrays stay in registers and the same sums are fused.
   "-O3 -funroll-loops -ffp-contract=on -fno-jump-tables -mllvm -inline-threshold=10000 -mllvm -replexitval=never",
+  "-mllvm -unroll-threshold=5000 -mllvm -unroll-full-max-count=64",
   // The optimiser must not use undefined behaviour to remove a fault before the simulator can see it.
   "-relaxed-aliasing -fno-finite-loops -fno-strict-return -no-enable-noundef-analysis -fno-delete-null-pointer-checks",
   // Nor may it merge the accesses of two lines.
