@@ -19,9 +19,12 @@ export class Workbook {
     return new Workbook(unzipSync(new Uint8Array(await response.arrayBuffer())));
   }
 
-  /** @param {string} file */
+  /**
+   * A second exercise's file holds only a comment on where its task is, which is not true in the page.
+   * @param {string} file
+   */
   starter(file) {
-    return strFromU8(this.#files[`${FOLDER}${file}`]);
+    return file.startsWith("write/") ? "" : strFromU8(this.#files[`${FOLDER}${file}`]);
   }
 
   /**

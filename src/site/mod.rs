@@ -14,6 +14,9 @@ use crate::lesson::{Course, FIXED, Form, KernelFile, Lesson, PUBLIC_SEED, Params
 use crate::replay::{self, Error};
 use crate::runner::{Attempt, Options, Runner};
 
+/// Begins the name of a second exercise.
+const SECOND: &str = "write/";
+
 /// One run that the reader has chosen, in the place of the whole check.
 #[derive(Deserialize)]
 pub struct Trial {
@@ -49,10 +52,15 @@ pub fn course(files: BTreeMap<String, Vec<u8>>) -> Result<Course, Error> {
 
 /// The lesson as an exercise sets it. `NAME` is the first exercise and `write/NAME` the second, as in a workbook.
 pub fn exercise(course: &Course, name: &str) -> Result<Lesson, Error> {
-    Ok(match name.strip_prefix("write/") {
+    Ok(match name.strip_prefix(SECOND) {
         Some(name) => course.lesson(name)?.for_writing(),
         None => course.lesson(name)?,
     })
+}
+
+/// The name of a lesson's second exercise, if its course has those.
+pub fn second_exercise(course: &Course, lesson: &Lesson) -> Option<String> {
+    course.has_second_exercises().then(|| format!("{SECOND}{}", lesson.name()))
 }
 
 /// Whether the learner writes host code too, which a page cannot run.

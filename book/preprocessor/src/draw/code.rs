@@ -76,8 +76,11 @@ pub fn ptx(directive: &mut Directive<'_>) -> Result<String> {
 }
 
 pub fn plan(directive: &mut Directive<'_>) -> Result<String> {
-    let lines = highlight(plan_of(&directive.stage()?), Language::Cuda);
-    Ok(listing("On the host", lines.into_iter().map(|html| Line { html, ..Line::default() })))
+    Ok(plan_listing(plan_of(&directive.stage()?)))
+}
+
+pub fn plan_listing(plan: &str) -> String {
+    listing("On the host", highlight(plan, Language::Cuda).into_iter().map(|html| Line { html, ..Line::default() }))
 }
 
 fn plan_of<'a>(staged: &Staged<'a>) -> &'a str {

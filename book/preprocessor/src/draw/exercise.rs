@@ -7,6 +7,7 @@ use warplings::lesson::{FIXED, Lesson, STARTER};
 use warplings::report::html::{escape, prose};
 use warplings::site;
 
+use super::code::plan_listing;
 use super::parts::code;
 use crate::directive::Directive;
 
@@ -15,35 +16,40 @@ const HEADERS: &str = include_str!("../../../editor/headers.json");
 
 pub fn exercise(directive: &mut Directive<'_>, to_root: &str) -> Result<String> {
     let (course, first) = (&directive.sources.course, directive.lesson()?);
-    let second_name = format!("write/{}", first.name());
-    let second = site::exercise(course, &second_name)?;
-    let need = beyond_the_page(first)?;
+    let (need, plan) = (beyond_the_page(first)?, plan_listing(first.plan(first.stage(FIXED)?).text()));
     let place = |name: &str, lesson: &Lesson| {
-        let (terminal, hints) = (terminal(name, course.is_handout(), to_root), hints(lesson));
+        let terminal = terminal(name, course.is_handout(), to_root);
+        let help = fold("How it is launched", &plan) + &hints(lesson);
         match &need {
-            Some(need) => format!("<p>This lesson needs {need}, so it cannot run in the page.</p>{terminal}{hints}"),
+            Some(need) => format!("<p>This lesson needs {need}, so it cannot run in the page.</p>{terminal}{help}"),
             None => format!(
                 "<div class=\"workbench\" data-exercise=\"{name}\"><button>Edit and check it here</button>\
-                 <p role=\"status\"></p></div>{hints}<details><summary>At a terminal</summary>{terminal}</details>"
+                 <p role=\"status\"></p></div>{help}{}",
+                fold("At a terminal", &terminal),
             ),
         }
     };
     let first_task = first.manifest().task.trim();
-    let more_rules = second.manifest().task.strip_prefix(first_task).unwrap_or(&second.manifest().task);
-    Ok(format!(
-        "<div class=\"exercise\">{}{}<details class=\"second\"><summary>Second exercise: write it from a blank file\
-         </summary><p>The task is the same, but you start with no code.</p>{}{}</details></div>",
-        task(first_task),
-        place(first.name(), first),
-        task(more_rules),
-        place(&second_name, &second),
-    ))
+    let mut html = task(first_task) + &place(first.name(), first);
+    if let Some(name) = site::second_exercise(course, first) {
+        let second = site::exercise(course, &name)?;
+        let more_rules = second.manifest().task.trim_start_matches(first_task);
+        html += &format!(
+            "<details class=\"second\"><summary>Second exercise: write it from a blank file</summary>\
+             <p>The task is the same, but you start with no code.</p>{}{}</details>",
+            task(more_rules),
+            place(&name, &second),
+        );
+    }
+    Ok(format!("<div class=\"exercise\">{html}</div>"))
+}
+
+fn fold(title: &str, html: &str) -> String {
+    format!("<details><summary>{title}</summary>{html}</details>")
 }
 
 fn hints(lesson: &Lesson) -> String {
-    let hint = |(number, hint): (u32, &String)| {
-        format!("<details><summary>Hint {number}</summary><p>{}</p></details>", prose(hint))
-    };
+    let hint = |(number, hint): (u32, &String)| fold(&format!("Hint {number}"), &format!("<p>{}</p>", prose(hint)));
     (1..).zip(&lesson.manifest().hints).map(hint).collect()
 }
 
