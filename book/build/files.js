@@ -21,7 +21,10 @@ export function readTree(folder) {
 
 /** Builds `warplings` together with the preprocessor, so that their library is compiled once, and gives its path. */
 export function buildWarplings() {
-  const messages = run("cargo", "build --locked --workspace --bins --message-format json-render-diagnostics".split(" "));
+  const messages = run(
+    "cargo",
+    "build --locked --workspace --bins --message-format json-render-diagnostics".split(" "),
+  );
   const built = messages.split("\n").map((line) => JSON.parse(line || "{}"));
   return /** @type {string} */ (built.find((it) => it.executable && it.target.name === "warplings").executable);
 }

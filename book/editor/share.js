@@ -13,7 +13,10 @@ const MOST_BYTES = 32_000;
 export function linkTo(exercise, text) {
   const bytes = new TextEncoder().encode(text);
   if (bytes.length > MOST_BYTES) throw new Error("a link holds at most 32 kB. Download the workbook and send the file");
-  const code = btoa(String.fromCharCode(...bytes)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  const code = btoa(String.fromCharCode(...bytes))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replaceAll("=", "");
   return location.origin + location.pathname + prefix(exercise) + code;
 }
 

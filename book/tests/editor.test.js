@@ -123,18 +123,19 @@ test("the editor in trouble, and its other uses", { timeout }, async (t) => {
   });
 
   await t.test("the second exercise has its own text, rules, mark and link, and is in the workbook", async () => {
-    const [oneRow, sharedBins] = [fixed, source("tests/solutions/histogram/shared-bins.cu")];
+    const [throughMemory, shuffles] = ["syncwarp", "fixed"].map((stage) => source(`kernels/warp/${stage}.cu`));
     await page.evaluate(() => localStorage.clear());
     await page.goto(`${root}index.html`);
-    await reader.openEditor("write/histogram");
-    assert.doesNotMatch(await reader.code(), /threadIdx/);
-    await reader.write(oneRow);
+    await reader.openEditor("write/warp");
+    assert.equal(await reader.code(), "");
+    await reader.write(throughMemory);
     assert.match(await reader.check(), /^slow /);
-    await reader.write(sharedBins);
+    await reader.write(shuffles);
     assert.match(await reader.check(), /^correct /);
     assert.deepEqual([(await texts(".sidebar .written")).length, await texts(".done")], [1, []]);
     const { files } = await reader.download();
-    assert.deepEqual([files["workbook/write/histogram.cu"], files["workbook/histogram.cu"]], [sharedBins, starter]);
+    assert.equal(files["workbook/write/warp.cu"], shuffles);
+    assert.equal(files["workbook/warp.cu"], source("kernels/warp/buggy.cu"));
 
     await reader.press(".share");
     const link = await page.$eval(".link input", (field) => field.value);
@@ -142,7 +143,7 @@ test("the editor in trouble, and its other uses", { timeout }, async (t) => {
     await page.goto(`${root}index.html`);
     await page.goto(link);
     await page.waitForSelector(".second[open] .shared:not([hidden])");
-    assert.equal(await reader.code(), sharedBins);
+    assert.equal(await reader.code(), shuffles);
   });
 
   await t.test("what this release stores still opens, and what a later one stored is not overwritten", async () => {

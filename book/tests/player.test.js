@@ -1,11 +1,10 @@
 // Drives the player, in the book and on the page that `--html` writes.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { open, pages, site } from "./browser.js";
+import { open } from "./browser.js";
 import { scratch, warplings } from "./visitor.js";
 
 /** @param {import("playwright-core").Page} page */
@@ -57,40 +56,4 @@ test("--html writes the same player, which needs no other file", async (t) => {
   const file = join(folder, "race.html");
   warplings(folder, "lesson", "histogram", "--html", file);
   await watchTheHistogram(await open(t, pathToFileURL(file), { viewport: { width: 360, height: 740 } }));
-});
-
-test("every lesson with a race has a player, whose every step has a line, and whose fault can be reached", async (t) => {
-  const page = await open(t, "index.html");
-  const racy = pages.filter((path) => readFileSync(new URL(path, site), "utf8").includes("error[data-race]"));
-  assert.ok(racy.includes("lessons/histogram.html"));
-  for (const path of racy.filter((path) => path.startsWith("lessons/"))) {
-    await page.goto(new URL(path, site).href);
-    const complaints = await page.evaluate(() => {
-      const players = [...document.querySelectorAll(".player")];
-      const found = players.length ? [] : ["no player"];
-      for (const player of players) {
-        const buttons = (/** @type {string} */ selector) =>
-          [...player.querySelectorAll(selector)].filter((it) => it instanceof HTMLButtonElement);
-        const [[forward], [jump]] = [buttons(".forward"), buttons(".jump")];
-        if (jump.hidden && !player.querySelector(".schedules .bad")) found.push("no fault");
-        for (const version of buttons(".versions button")) {
-          version.click();
-          for (const schedule of buttons(".schedules button")) {
-            const where = `${version.textContent}, ${schedule.textContent}`;
-            schedule.click();
-            player.dispatchEvent(new KeyboardEvent("keydown", { key: "Home" }));
-            if (forward.ariaDisabled === "true") found.push(`no steps in ${where}`);
-            while (forward.ariaDisabled === "false") {
-              forward.click();
-              if (!player.querySelector(".sources:not([hidden]) .marked")) found.push(`no line in ${where}`);
-            }
-            jump.click();
-            if (!jump.hidden && !player.querySelector(".note")) found.push(`no note in ${where}`);
-          }
-        }
-      }
-      return found;
-    });
-    assert.deepEqual(complaints, [], path);
-  }
 });

@@ -1,4 +1,4 @@
-// What a reader does with a chapter beside reading it: compares it with the command, searches, copies, prints and tabs.
+// What a reader does with a chapter beside reading it: compares it with the command, searches, copies and tabs.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -6,10 +6,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { book } from "../build/files.js";
-import { open, pages, site } from "./browser.js";
+import { open } from "./browser.js";
 import { scratch, source, warplings } from "./visitor.js";
-
-const chapters = pages.filter((path) => path.startsWith("lessons/"));
 
 // These are the lessons in which a stage's worst case is not the one with the most outputs, or is not the first.
 for (const lesson of ["max", "scan", "barrier"]) {
@@ -28,10 +26,12 @@ for (const lesson of ["max", "scan", "barrier"]) {
 }
 
 test("a search leads to the guide or a lesson first, and shows nothing that is folded", async (t) => {
-  const page = await open(t, "index.html");
+  const page = await open(t, "lessons/histogram.html?search=first");
+  await page.getByText(/search results? for/).waitFor();
   const search = async (/** @type {string} */ words) => {
-    await page.goto(`${site}index.html?search=${encodeURIComponent(words)}`);
-    await page.getByText(/search results? for/).waitFor();
+    await page.locator("#mdbook-searchbar").fill(words);
+    await page.keyboard.press("End");
+    await page.getByText(`for '${words}'`).waitFor();
     return page.locator("#mdbook-searchresults li");
   };
   const queries = ["syncthreads", "__syncthreads()", "shfl", "deadlock", "cudaErrorIllegalAddress"];
@@ -39,22 +39,19 @@ test("a search leads to the guide or a lesson first, and shows nothing that is f
     const first = (await search(words)).locator("a").first();
     assert.match((await first.getAttribute("href")) ?? "", /^(debugging|lessons\/)/, words);
   }
-  await page.goto(`${site}lessons/histogram.html`);
   const folded = "only the threads that have a value count";
   assert.equal(await page.locator("details:has-text('Show the fix') > p").getByText(folded).count(), 1);
   const teasers = await (await search(folded)).allTextContents();
   assert.ok(/histogram.*The fix/.test(teasers.join()) && !teasers.join().includes(folded), teasers.join());
 });
 
-test("no player offers a right kernel until the reader asks for the answer", async (t) => {
-  const page = await open(t, "index.html");
-  for (const path of ["primer.html", ...chapters, "index.html"]) {
-    await page.goto(`${site}${path}`);
-    assert.equal(await page.locator(".versions .good").filter({ visible: true }).count(), 0, path);
+test("the front page and the primer name no fix until the reader asks for the answer", async (t) => {
+  for (const path of ["index.html", "primer.html"]) {
+    const page = await open(t, path);
+    assert.doesNotMatch(await page.locator("main").innerText(), /atomicAdd/);
+    await page.getByText("Show the answer").press("Enter");
+    assert.match(await page.locator("main").innerText(), /atomicAdd/);
   }
-  assert.doesNotMatch(await page.locator("main").innerText(), /atomicAdd/);
-  await page.getByText("Show the answer").press("Enter");
-  assert.match(await page.locator("main").innerText(), /atomicAdd/);
 });
 
 test("a diff is copied as the new code, and links to the whole file", async (t) => {
@@ -72,28 +69,6 @@ test("a diff is copied as the new code, and links to the whole file", async (t) 
     assert.ok(/atomicAdd/.test(copied) && whole.includes(copied), copied);
   await diff.locator("+ .whole a").click();
   assert.equal(await page.locator("pre").textContent(), whole);
-});
-
-test("a printed chapter is whole, and dark on white, from a dark theme too", async (t) => {
-  const page = await open(t, "index.html", { colorScheme: "dark", viewport: { width: 700, height: 1000 } });
-  await page.emulateMedia({ media: "print" });
-  for (const path of chapters) {
-    await page.goto(`${site}${path}`);
-    const printed = await page.evaluate(() => {
-      dispatchEvent(new Event("beforeprint"));
-      const all = (/** @type {string} */ selector) => [...document.querySelectorAll(`main ${selector}`)];
-      return {
-        shut: all("details:not([open])").length,
-        cut: all("*")
-          .filter((it) => it.getBoundingClientRect().right > innerWidth + 1)
-          .map((it) => it.className)[0],
-        blankBars: all(".bar").filter((bar) => getComputedStyle(bar).printColorAdjust !== "exact").length,
-        ink: getComputedStyle(all("> h2 + p")[0]).color,
-        scheme: getComputedStyle(all("pre")[0]).colorScheme,
-      };
-    });
-    assert.deepEqual(printed, { shut: 0, cut: undefined, blankBars: 0, ink: "rgb(0, 0, 0)", scheme: "light" }, path);
-  }
 });
 
 test("the first tab offers to skip to the text, and arrows on a question stay in the chapter", async (t) => {

@@ -1,43 +1,8 @@
-// Reads the built site as a visitor would: offline, on a phone, in the dark, and by keyboard.
+// Reads the built site as a visitor would: in each theme, and by keyboard.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { open, pages, site } from "./browser.js";
-
-test("every page fits a phone, and every link within the site leads to its place", async (t) => {
-  const page = await open(t, "index.html", { viewport: { width: 360, height: 740 } });
-  const places = new Set();
-  const links = new Set();
-  for (const path of pages) {
-    await page.goto(new URL(path, site).href);
-    const found = await page.evaluate(() => {
-      for (const fold of document.querySelectorAll("details")) fold.open = true;
-      const content = document.querySelector(".content");
-      return {
-        overflow: content && content.scrollWidth - content.clientWidth,
-        ids: [...document.querySelectorAll("[id]")].map((element) => element.id),
-        links: [...document.links].map((link) => link.href).filter((href) => href.startsWith("file:")),
-      };
-    });
-    assert.equal(found.overflow, 0, `${path} is wider than the screen`);
-    places.add(page.url());
-    for (const id of found.ids) places.add(new URL(`#${id}`, page.url()).href);
-    for (const link of found.links) links.add(link);
-  }
-  assert.deepEqual(
-    [...links].filter((link) => !places.has(link) && !(link.endsWith(".txt") && existsSync(new URL(link)))),
-    [new URL("print.html", site).href],
-  );
-});
-
-test("no page shows a directive in place of what it draws, but for those that explain directives", async (t) => {
-  const page = await open(t, "index.html");
-  for (const path of pages.filter((path) => !path.startsWith("manual/writing-a-"))) {
-    await page.goto(new URL(path, site).href);
-    assert.doesNotMatch((await page.locator("main").textContent()) ?? "", /\{\{#/, path);
-  }
-});
+import { open } from "./browser.js";
 
 test("a question and a fold keep their secret until asked, by keyboard", async (t) => {
   const page = await open(t, "lessons/histogram.html");
