@@ -27,7 +27,6 @@ mod weak;
 mod words;
 
 pub use address::{Address, Extent};
-#[cfg(unix)]
 pub(crate) use alu::Format;
 pub(crate) use decode::{MULTIPROCESSORS, Unsupported};
 pub(crate) use exec::Waiting;
