@@ -90,7 +90,7 @@ fn check_warns_of_lessons_that_can_be_passed_without_the_work() {
     teacher.0.edit(MANIFEST, "kind = \"range\", min = 0, max = 9000", "kind = \"repeat\", values = [1, 5]");
     teacher.0.edit(MANIFEST, "inputs.heights = { kind = \"story\"", "inputs.heights = { kind = \"repeat\"");
     teacher.0.edit(MANIFEST, " + random % 100", "");
-    teacher.0.edit(MANIFEST, "thread_global_bytes", "double_operations");
+    teacher.0.edit(MANIFEST, "thread_global_bytes\"\nreads = \"heights", "double_operations");
     teacher.0.write("lessons/forgotten/lesson.toml", "");
     let pieces = ["wrote snapshots/climb.snap", "make an input random", "`thread_global_bytes`", "lessons/forgotten"];
     assert_has(&teacher.says(0, "course check --refresh"), &pieces);

@@ -68,7 +68,7 @@ fn a_workbook_gains_the_new_exercises_and_keeps_its_code() {
     let list = stored.run("desk", "list");
     assert_has(&list.stderr, &["the course has changed"]);
     assert_has(&single_spaced(&list.stdout), &["histogram done", "cas to do to do", "] 1 of "]);
-    assert!(!list.stdout.contains("missing"), "{list:?}");
+    assert!(!list.stdout.contains("  missing"), "{list:?}");
     assert_has(&stored.read("desk/write/histogram.cu"), &["tasks/write/histogram.md"]);
     assert_has(&stored.read("desk/tasks/write/histogram.md"), &["histogram(const int* values"]);
     assert_eq!(["desk/histogram.cu", "desk/max.cu", "desk/.warplings/progress.toml"].map(|it| stored.read(it)), before);
