@@ -1,4 +1,5 @@
 // The simulator's benchmarks. Each kernel takes an input, a zeroed output and a size.
+#include <cooperative_groups.h>
 
 extern "C" __global__ void histogram(const int* in, int* out, int) {
     __shared__ int bins[256];
@@ -57,4 +58,22 @@ extern "C" __global__ void last_block(const int* in, int* out, int n) {
     int most = 0;
     for (int j = threadIdx.x; j < n; j += 256) most = max(most, out[1 + j]);
     atomicMax(out, most);
+}
+
+// Each thread reads sixteen words that lie far apart.
+extern "C" __global__ void gather(const int* in, int* out, int n) {
+    unsigned i = blockIdx.x * 256 + threadIdx.x, sum = 0;
+    for (unsigned k = 0; k < 16; k++) sum += in[(16 * i + k) * 2654435761u % n];
+    out[i] = sum;
+}
+
+// Twenty rounds in which every thread reads what another has written, with `grid.sync()` between them.
+extern "C" __global__ void rounds(const int* in, int* out, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x, value = in[i];
+    for (int round = 0; round < 20; round++) {
+        out[i] = value + 1;
+        cooperative_groups::this_grid().sync();
+        value = out[(i + 1) % n];
+        cooperative_groups::this_grid().sync();
+    }
 }

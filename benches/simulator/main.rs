@@ -29,14 +29,20 @@ const fn over(kernel: &'static str, threads: u32) -> Job {
     Job { kernel, threads, size: threads, elements: threads, launches: 1 }
 }
 
-const JOBS: [Job; 9] = [
+const JOBS: [Job; 15] = [
     over("histogram", MEBI),
     over("histogram", 10 * MEBI),
     over("reduce", MEBI),
     over("reduce", 10 * MEBI),
-    Job { size: 256, ..over("matmul", 256 * 256) },
+    over("gather", MEBI / 4),
+    over("gather", 10 * MEBI / 4),
+    over("last_block", MEBI / 4),
+    over("last_block", 10 * MEBI / 4),
+    over("rounds", 50 * BLOCK),
+    over("rounds", 500 * BLOCK),
     over("scatter", MEBI),
-    over("last_block", MEBI),
+    Job { size: 256, ..over("matmul", 256 * 256) },
+    Job { size: 256, launches: 1000, ..over("matmul", 256 * 256) },
     Job { launches: 1000, ..over("histogram", BLOCK) },
     Job { launches: 1000, elements: 64 * MEBI, ..over("histogram", BLOCK) },
 ];
@@ -83,9 +89,10 @@ fn run(job: &Job, program: &Arc<Program>) -> Result<Duration, Box<dyn Error>> {
     let args = &[input.0.to_le_bytes().to_vec(), output.0.to_le_bytes().to_vec(), job.size.to_le_bytes().to_vec()];
     let (grid, block) = (Dim3::linear(job.threads / BLOCK), Dim3::linear(BLOCK));
     let mut analysis = Analysis::new(Recording::default());
+    let launch = if job.kernel == "rounds" { Gpu::launch_cooperative } else { Gpu::launch };
     let start = Instant::now();
     for _ in 0..job.launches {
-        gpu.launch(&Launch { kernel: job.kernel, grid, block, shared_bytes: 0, args }, &mut analysis)?;
+        launch(&mut gpu, &Launch { kernel: job.kernel, grid, block, shared_bytes: 0, args }, &mut analysis)?;
     }
     let time = start.elapsed();
     analysis.findings().pop().map_or(Ok(time), |finding| Err(finding.message.into()))

@@ -25,7 +25,8 @@ pub fn run(program: &Arc<Program>, head: &[&str], seed: u64) -> Vec<Finding> {
     let args = &arrays.map(|array| array.0.to_le_bytes().to_vec());
     let [grid, block] = [head[1], head[2]].map(|size| Dim3::linear(size.parse().unwrap()));
     let mut analysis = Analysis::new(Recording::default());
-    let outcome = gpu.launch(&Launch { kernel: head[0], grid, block, shared_bytes: 0, args }, &mut analysis);
+    let start = if head[0].starts_with("cooperative_") { Gpu::launch_cooperative } else { Gpu::launch };
+    let outcome = start(&mut gpu, &Launch { kernel: head[0], grid, block, shared_bytes: 0, args }, &mut analysis);
     let findings = analysis.findings();
     assert!(outcome.is_ok() || findings.iter().any(Finding::is_error), "{}: {outcome:?}", head[0]);
     findings
@@ -63,6 +64,11 @@ fn check(file: &str) {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn barriers_of_the_whole_grid() {
+    check("grid.cu");
 }
 
 #[test]
