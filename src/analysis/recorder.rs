@@ -108,6 +108,7 @@ impl Recorder {
     pub fn fault(&mut self, scene: &Scene<'_>, launch: u32, fault: &Fault) {
         match fault.what {
             Trouble::OutOfBounds { address, stored } => self.stray(scene, launch, fault.who, address, stored),
+            Trouble::CopyInFlight { copy, address } => self.race(scene, address, [copy, fault.who]),
             Trouble::BarrierDivergence { .. } | Trouble::BarrierSkipped { .. } => self.divergent = true,
             _ => {}
         }

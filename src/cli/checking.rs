@@ -15,9 +15,10 @@ use super::progress::Progress;
 use super::{Error, Exit, eprint, live};
 use crate::analysis::{Profile, Recording};
 use crate::finding::{Finding, Kind};
-use crate::program::{self, Ending, Program, Run, Series, Summary};
+use crate::program::{self, Ending, Program, Run};
 use crate::replay;
 use crate::report::{self, diagnostic, page};
+use crate::runner::series::{Series, Summary};
 use crate::sim::Limits;
 use crate::toolchain::Source;
 

@@ -7,3 +7,9 @@
 mod manifest;
 mod memory;
 pub mod player;
+
+/// These were released as part of `program`, and now belong to the runner.
+#[cfg(unix)]
+pub mod program {
+    pub use crate::runner::series::{Change, Series, Summary};
+}

@@ -6,10 +6,8 @@ mod confined;
 mod cuda;
 mod fatbin;
 mod follower;
-mod input;
 mod live;
 mod process;
-mod series;
 mod server;
 mod session;
 mod symbols;
@@ -27,10 +25,10 @@ use std::sync::atomic::AtomicBool;
 pub(crate) use build::{stand_in_for_nvcc, update_toolkit};
 pub(crate) use confined::{Experiment, can_confine};
 pub(crate) use live::{Live, Running};
-pub use series::{Change, Series, Summary};
 pub(crate) use session::pass_on_refusals;
 
 use crate::analysis::{History, Profile, Recording};
+pub use crate::compat::program::{Change, Series, Summary};
 use crate::finding::{Finding, Location};
 use crate::toolchain::{CompileError, Names, Runtime, Source, Toolkit};
 use crate::{ptx, sim};
@@ -165,7 +163,7 @@ impl Program {
     }
 
     /// Runs the program's host code, in the working folder and with the user's rights, to its end.
-    fn run(&self, run: &Run, streams: Streams) -> Result<Outcome, Error> {
+    pub(crate) fn run(&self, run: &Run, streams: Streams) -> Result<Outcome, Error> {
         let mut command = Command::new(self.executable.as_ref().map_or_else(|| self.name.clone(), path_of));
         command.arg0(&self.name).args(&run.args).envs(self.environment.iter().cloned());
         command.stdin(streams.stdin).stdout(streams.stdout).stderr(streams.stderr);

@@ -4,7 +4,7 @@ use super::run::Run;
 use super::{Error, Replay, Subject, each_error};
 use crate::finding::Finding;
 use crate::lesson::Arrays;
-use crate::program::Series;
+use crate::runner::series::Series;
 
 /// A program may run for long, so few seeds are tried.
 const SEEDS: u64 = 3;

@@ -5,7 +5,8 @@ use colored::Colorize;
 use super::table::counted;
 use super::{diagnostic, printable};
 use crate::finding::{Finding, Kind};
-use crate::program::{Change, Ending, Summary, died_of};
+use crate::program::{Ending, died_of};
+use crate::runner::series::{Change, Summary};
 
 /// More findings than this would scroll the first ones, which usually cause the rest, out of sight.
 const MOST_FINDINGS: usize = 12;

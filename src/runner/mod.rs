@@ -10,12 +10,16 @@ mod gpu;
 #[cfg(unix)]
 mod hosted;
 #[cfg(unix)]
+mod input;
+#[cfg(unix)]
 mod native;
 #[cfg(unix)]
 mod origin;
 mod promise;
 mod result;
 mod runs;
+#[cfg(unix)]
+pub(crate) mod series;
 mod simulated;
 mod tally;
 mod timing;

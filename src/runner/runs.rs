@@ -92,7 +92,7 @@ impl Runs {
         // Two runs that are both within the tolerance may be twice that far from each other.
         let wrong_in_many_ways = wrong > 0 && self.varies;
         let unequal_bits = self.must_not_differ && self.outputs.len() > 1;
-        if self.ends.contains(&End::CutShort) || self.errors().any(|kind| kind == Kind::Unsupported) {
+        if self.ends.contains(&End::CutShort) || self.findings.iter().any(|it| it.kind == Kind::Unsupported) {
             Verdict::Undecided
         } else if self.faulted() || self.ends.is_empty() {
             Verdict::Faulted

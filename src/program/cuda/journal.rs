@@ -63,7 +63,9 @@ impl Context {
     }
 
     pub(super) fn note_queued(&mut self, ticket: Ticket, stream: Stream) {
-        let (Some(notes), Some(queued)) = (&mut self.notes, self.queue.get(ticket)) else { return };
+        let Some(queued) = self.queue.get(ticket).filter(|_| self.notes.is_some()) else { return };
+        let place = self.place(&queued.stack);
+        let Some(notes) = &mut self.notes else { return };
         let after = notes.calls_of(self.queue.waits_of(ticket));
         let Some(current) = &mut notes.current else { return };
         let role = match queued.work.sort() {
@@ -71,10 +73,11 @@ impl Context {
             Sort::Marker => Role::Wait,
             _ => Role::Work(queued.actor.clone()),
         };
-        // The launch of a graph queues many pieces of work, and each is noted as a call of its own.
+        // The launch of a graph queues many pieces of work, and each is noted as a call of its own, on its node's line.
         if current.queued.is_some() {
             notes.journal.calls.push(current.clone());
         }
+        current.place = place;
         current.queued = Some(QueuedWork { role, stream: stream.handle, stream_name: queued.stream.clone(), after });
         notes.calls_of.insert(ticket, notes.journal.calls.len());
 

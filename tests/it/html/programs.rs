@@ -25,11 +25,13 @@ fn marked_races(program: &Path) -> [usize; 2] {
     let mut report: Value = serde_json::from_reader(report).unwrap();
     let findings: Vec<Finding> = serde_json::from_value(report["findings"].take()).unwrap();
     let mut counts = [0; 2];
-    for race in findings.iter().filter(|it| it.is_error() && it.kind == Kind::DataRace) {
+    // A library call that races with itself has only one side.
+    for race in findings.iter().filter(|it| it.is_error() && it.kind == Kind::DataRace && it.locations.len() > 1) {
         let lines: Vec<_> = race.locations.iter().map(|place| u64::from(place.line)).collect();
         let marks_both = |version: &Value, schedule: &Value| {
             let marks = marked(version, schedule);
-            let rows_differ = marks.iter().any(|mark| mark.0 != marks[0].0);
+            let with_own_copy = race.threads.len() == 2 && race.threads[0] == race.threads[1];
+            let rows_differ = marks.iter().any(|mark| with_own_copy || mark.0 != marks[0].0);
             let has = |line: &u64| marks.iter().any(|mark| mark.2 == *line);
             // A kernel in a stream is marked at its launch, which is one of the finding's several lines.
             let of_streams = race.threads.is_empty() && marks.iter().all(|mark| lines.contains(&mark.2));

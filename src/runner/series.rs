@@ -1,4 +1,4 @@
-//! Runs a program under several seeds, on the same input, and takes the runs to the runner's verdict.
+//! Runs a program under several seeds, on the same input, and takes the runs to a verdict.
 
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
@@ -8,11 +8,11 @@ use std::thread;
 use sha2::{Digest as _, Sha256};
 
 use super::input::Input;
-use super::{Ending, Error, Outcome, Program, Run, Streams};
+use super::{End, Runs, each_seed};
 use crate::analysis::{History, Profile, Recording, Trace, TraceFilter};
 use crate::finding::Finding;
 use crate::lesson::{Digest, Verdict};
-use crate::runner::{End, Runs, each_seed};
+use crate::program::{Ending, Error, Outcome, Program, Run, Streams};
 
 /// How much of each run's output is kept, to show where it differs. All of it is compared.
 const KEPT_BYTES: usize = 4 << 20;
