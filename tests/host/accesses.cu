@@ -200,6 +200,21 @@ CASE(both_use_system_wide_atomics) {
     return cudaDeviceSynchronize() || *total != 33;
 }
 
+CASE(the_host_guesses_for_its_own_compare_and_swap) {
+    int *total = managed(1), guess;
+    count_with_the_host<<<1, 32>>>(total);  // warning: not checked
+    do guess = *total;
+    while (!__sync_bool_compare_and_swap(total, guess, guess + 1));
+    return cudaDeviceSynchronize() || *total != 33;
+}
+
+CASE(the_host_only_reads_a_system_wide_count) {
+    int *total = managed(1);
+    count_with_the_host<<<1, 32>>>(total);
+    int early = *total;  // error: without waiting
+    return cudaDeviceSynchronize() || early > 32;
+}
+
 __global__ void echo(volatile int *box, int rounds) {
     for (int round = 1; round <= rounds; round++) {
         while (box[0] != round) {}

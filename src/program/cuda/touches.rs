@@ -4,8 +4,9 @@
 //! behind it, so this sees each access of any code, however it was compiled. A fault gives only the first byte.
 //!
 //! The host may signal. Its write is spared if the kernel polls memory of the host's, or updates those bytes with
-//! system-wide atomics. Its read of a kernel's signal is spared if it is polling, or if the signal has been given;
-//! the host then knows how far the kernel has come, and we take the kernel as waited for.
+//! system-wide atomics. Once it has joined in those, so are its reads of their bytes, such as a compare-and-swap's guess.
+//! Its read of a kernel's signal is spared if it is polling, or if the signal has been given; the host then knows how
+//! far the kernel has come, and we take the kernel as waited for.
 
 use std::ops::Range;
 
@@ -135,7 +136,13 @@ impl Context {
         let conflicting = footprint.parts.iter().filter(|part| writes || part.manner.operation.writes());
         let met: Vec<_> = conflicting.filter_map(|part| Some((part, part.bytes.first_in(&touch.bytes)?))).collect();
         let polls_host = |part: &Part| part.manner.polls && part.bytes.pages().any(|page| self.watch.covers(&page));
+        let is_shared = |other: &Touch| {
+            let mut atomics = footprint.parts.iter().filter(|part| part.manner.system_wide);
+            other.operation.writes() && atomics.any(|part| part.bytes.first_in(&other.bytes).is_some())
+        };
+        let has_joined = self.watch.touches.iter().any(is_shared);
         let is_signal = |(part, _): &(&Part, u64)| match touch.operation {
+            Operation::Read if part.manner.system_wide && has_joined => true,
             Operation::Read => part.manner.signals && (touch.polling || sees_result),
             _ => part.manner.system_wide || footprint.parts.iter().any(polls_host),
         };

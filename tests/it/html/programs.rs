@@ -31,7 +31,7 @@ fn marked_races(program: &Path) -> [usize; 2] {
         let marks_both = |version: &Value, schedule: &Value| {
             let marks = marked(version, schedule);
             let with_own_copy = race.threads.len() == 2 && race.threads[0] == race.threads[1];
-            let rows_differ = marks.iter().any(|mark| with_own_copy || mark.0 != marks[0].0);
+            let rows_differ = marks.iter().any(|mark| with_own_copy || !std::ptr::eq(mark.0, marks[0].0));
             let has = |line: &u64| marks.iter().any(|mark| mark.2 == *line);
             // A kernel in a stream is marked at its launch, which is one of the finding's several lines.
             let of_streams = race.threads.is_empty() && marks.iter().all(|mark| lines.contains(&mark.2));
