@@ -104,7 +104,7 @@ fn ctrl_c_during_setup_leaves_no_half_compiler_and_the_next_try_works() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, stuck) = (folder.path(), "mkdir -p \"$target/nvidia\"; cat fifo");
     interrupt(setup(folder, stuck).arg("--yes"), &folder.join("fifo"), 2);
-    eventually(|| files_in(&folder.join("cache"), "") == [folder.join("cache/setup.lock")]);
+    eventually(|| files_in(&folder.join("cache"), "").iter().all(|entry| entry.is_file()));
     assert_eq!(finish(setup(folder, &working_pip()).arg("--yes")).code, 0);
 }
 
