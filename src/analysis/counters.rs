@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::profile::{Counters, LineProfile, Profile, Work};
 use super::reads::ReadCounter;
-use crate::sim::kernel::{Cost, Effect};
+use crate::sim::kernel::{Cost, Effect, Feature};
 use crate::sim::lanes::{LANES, Lane, LaneMask, Row};
 use crate::sim::observer::{Access, BlockAt, OpTally, Region, Scene};
 
 const SECTOR_BYTES: u64 = 32;
 const BANKS: u64 = 32;
+
+/// How many warp instructions used each feature.
+pub(crate) type Uses = BTreeMap<Feature, u64>;
 
 #[derive(Default)]
 pub(super) struct Profiler {
@@ -20,6 +23,7 @@ pub(super) struct Profiler {
     /// For each resident block and thread, its bytes of global and of shared memory.
     traffic: Vec<Vec<[u64; 2]>>,
     pub reads: ReadCounter,
+    pub uses: Uses,
 }
 
 impl Profiler {
@@ -53,6 +57,9 @@ impl Profiler {
         self.reads.launch_ended(scene);
         let mut lines = BTreeMap::<_, Counters>::new();
         for ((op, tally), mut counters) in scene.kernel.ops.iter().zip(tallies).zip(self.ops.drain(..)) {
+            if let Cost::Uses(feature) = op.cost {
+                *self.uses.entry(feature).or_default() += tally.warps;
+            }
             let Some(at) = op.at.filter(|_| tally.warps > 0 && op.cost != Cost::Free) else { continue };
             (counters.warp_instructions, counters.active_lanes) = (tally.warps, tally.lanes);
             counters.double_operations = if op.cost == Cost::DoublePrecision { tally.lanes } else { 0 };

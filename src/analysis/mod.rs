@@ -19,6 +19,7 @@ mod undefined;
 use std::any::Any;
 
 use counters::Profiler;
+pub(crate) use counters::Uses;
 use faults::Faults;
 pub(crate) use footprint::{Footprint, Part};
 pub(crate) use history::{History, Remark};
@@ -89,6 +90,11 @@ impl Analysis {
     /// What the busiest threads of each launch read, if costs were asked for.
     pub(crate) fn reads(&self) -> Vec<Reads> {
         self.profiler.as_ref().map(|profiler| profiler.reads.launches.clone()).unwrap_or_default()
+    }
+
+    /// How often each feature was used, if costs were asked for.
+    pub(crate) fn uses(&self) -> Uses {
+        self.profiler.as_ref().map(|profiler| profiler.uses.clone()).unwrap_or_default()
     }
 
     /// The events so far, if they were asked for.

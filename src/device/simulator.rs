@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Buffer, Call, Device, Step, Workload};
-use crate::analysis::{self, Action, Analysis, History, Profile, Reads, Recording, TraceFilter};
+use crate::analysis::{self, Action, Analysis, History, Profile, Reads, Recording, TraceFilter, Uses};
 use crate::finding::{Cause, Diagnoses, Diagnosis, Element, Finding, Hazard, Kind, Location, Severity};
 use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Observer, Program};
@@ -17,6 +17,7 @@ pub(crate) struct Simulation {
     pub profile: Option<Profile>,
     /// For each of the profile's launches.
     pub reads: Vec<Reads>,
+    pub uses: Uses,
     pub history: Option<History>,
     /// What the kernels printed.
     pub printed: Vec<u8>,
@@ -115,6 +116,7 @@ fn run_once(
         findings,
         profile,
         reads: device.analysis.reads(),
+        uses: device.analysis.uses(),
         history,
         printed: device.gpu.take_output(),
     }

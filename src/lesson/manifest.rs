@@ -10,6 +10,7 @@ use super::form::{BufferFile, Invocation};
 use super::generator::Generator;
 use super::{Element, Expr, Number, Plan, Points, Type, Verdict};
 use crate::finding::Kind;
+use crate::sim::kernel::Feature;
 
 /// A lesson, as its author wrote it.
 #[derive(Clone, Debug, Deserialize)]
@@ -284,6 +285,8 @@ pub(crate) struct Limit {
     pub per: Option<Counter>,
     #[serde(default)]
     pub reads: Reading,
+    /// Narrows a minimum of warp instructions to those of one kind.
+    pub only: Option<Feature>,
     pub min: Option<Expr>,
     pub max: Option<Expr>,
     #[serde(default)]

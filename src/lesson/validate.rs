@@ -50,7 +50,7 @@ impl Manifest {
         if let Reference::Builtin(name) = &self.reference {
             reference::builtin(name)?;
         }
-        self.all_limits().try_for_each(|limit| self.check_reads(limit))?;
+        self.all_limits().try_for_each(|limit| self.check_reads(limit).and(self.check_only(limit)))?;
         self.check_grading()?;
         self.check_files()?;
         let mut executed = 0;
@@ -60,6 +60,16 @@ impl Manifest {
 
     fn all_limits(&self) -> impl Iterator<Item = &Limit> {
         self.limits.iter().chain(&self.write.limits)
+    }
+
+    fn check_only(&self, limit: &Limit) -> Result<(), String> {
+        let fits = limit.counter == Counter::WarpInstructions && limit.max.is_none() && self.form() == Form::Kernels;
+        if limit.only.is_some() && !fits {
+            return Err(
+                "a budget's `only` goes with a `min` of `warp_instructions`, in a lesson without host code".into()
+            );
+        }
+        Ok(())
     }
 
     fn check_reads(&self, limit: &Limit) -> Result<(), String> {

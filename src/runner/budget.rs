@@ -1,14 +1,16 @@
 //! Holds a run's costs to a manifest's budgets, and names the line that costs the most.
 
-use crate::analysis::{Counters, LineProfile, Origin, Profile, Reads, Work};
+use crate::analysis::{Counters, LineProfile, Origin, Profile, Reads, Uses, Work};
 use crate::finding::{Finding, Kind, Location};
 use crate::lesson::{Counter, Limit, Reading};
+use crate::sim::kernel::Feature;
 
 /// What one run cost.
 pub(super) struct Costs {
     pub profile: Profile,
     /// For each of the profile's launches.
     pub reads: Vec<Reads>,
+    pub uses: Uses,
 }
 
 impl Costs {
@@ -60,6 +62,13 @@ fn meaning(counter: Counter) -> (Source, &'static str) {
     }
 }
 
+fn instructions_of(feature: Feature) -> &'static str {
+    match feature {
+        Feature::AsyncCopies => "asynchronous copies by warps",
+        Feature::MatrixProducts => "matrix products on tensor cores",
+    }
+}
+
 impl Counter {
     /// Whether it caps one thread's share of the work.
     pub(crate) fn is_on_one_thread(self) -> bool {
@@ -93,9 +102,13 @@ pub(super) fn check_minimum(budget: &Limit, min: i64, costs: &Costs) -> Option<F
         Source::Lines(read) => read(&costs.profile.total()),
         Source::BusiestThread(read) => costs.busiest(budget, read).map_or(0, |(_, bytes)| bytes),
     };
-    let amount = count(budget.counter) as f64 / budget.per.map_or(1, count).max(1) as f64;
+    let (total, noun) = match budget.only {
+        Some(feature) => (costs.uses.get(&feature).copied().unwrap_or(0), instructions_of(feature)),
+        None => (count(budget.counter), meaning(budget.counter).1),
+    };
+    let amount = total as f64 / budget.per.map_or(1, count).max(1) as f64;
     let per = budget.per.map(|per| format!(" per {}", meaning(per).1.trim_end_matches('s'))).unwrap_or_default();
-    let (shown, noun) = ((amount * 10.0).floor() / 10.0, meaning(budget.counter).1);
+    let shown = (amount * 10.0).floor() / 10.0;
     let finding = Finding::error(Kind::OverBudget, format!("{shown} {noun}{per}, and the lesson needs at least {min}"));
     (amount < min as f64).then(|| Finding { help: budget.help.clone(), ..finding })
 }

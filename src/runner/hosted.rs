@@ -88,9 +88,9 @@ impl Hosted<'_> {
             results,
             findings,
             profile: outcome.profile,
-            reads: Vec::new(),
             history: outcome.history,
             printed,
+            ..Simulation::default()
         })
     }
 

@@ -64,7 +64,7 @@ impl Runner<'_> {
         let _ = each_seed(self.options.seed, self.runs_of(problem), BATCH, |batch| {
             let runs: Vec<_> = batch.par_iter().map(|&seed| (seed, run(seed), (self.on_run)())).collect();
             for (seed, run, ()) in runs {
-                costs = costs.take().or(run.profile.map(|profile| Costs { profile, reads: run.reads }));
+                costs = costs.take().or(run.profile.map(|profile| Costs { profile, reads: run.reads, uses: run.uses }));
                 printed = printed.take().or(Some(run.printed));
                 tally.add(Some(seed), run.results.as_deref(), run.findings);
             }
@@ -78,8 +78,8 @@ impl Runner<'_> {
             tally.note_findings(findings.into_iter().filter(|finding| finding.kind == Kind::OutOfBounds));
         }
         if costed && costs.is_none() && !tally.faulted() {
-            let Simulation { profile, reads, .. } = run(0);
-            costs = profile.map(|profile| Costs { profile, reads });
+            let Simulation { profile, reads, uses, .. } = run(0);
+            costs = profile.map(|profile| Costs { profile, reads, uses });
         }
 
         #[cfg(unix)]

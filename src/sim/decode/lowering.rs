@@ -10,7 +10,7 @@ use super::{Unsupported, asynchronous, control, matrix, memory, newer, subscript
 use crate::ptx::{Function, Instruction, Operand, SourceLine, Space, Type};
 use crate::sim::address::Area;
 use crate::sim::alu::{self, Algebra, Compute};
-use crate::sim::kernel::{Action, Constant, Cost, Guard, Op, Passing, Pc, Routine, Slot, Slots};
+use crate::sim::kernel::{Action, Constant, Cost, Feature, Guard, Op, Passing, Pc, Routine, Slot, Slots};
 
 /// CUDA's limit on a thread's local memory.
 const MAX_FRAME_BYTES: usize = 512 << 10;
@@ -104,9 +104,13 @@ impl<'a> Lowering<'a> {
     fn lower(&mut self, instruction: &'a Instruction) -> Option<()> {
         (self.opcode, self.operands) = (&instruction.opcode, &instruction.operands);
         self.modifiers = self.opcode.split('.').skip(1).collect();
-        let moves_only = matches!(self.name(), "mov" | "ld" | "st" | "selp" | "ldu");
-        self.cost =
-            if self.modifiers.contains(&"f64") && !moves_only { Cost::DoublePrecision } else { Cost::Instruction };
+        self.cost = match (self.name(), &self.modifiers[..]) {
+            ("mov" | "ld" | "st" | "selp" | "ldu", _) => Cost::Instruction,
+            _ if self.modifiers.contains(&"f64") => Cost::DoublePrecision,
+            ("cp", ["async", "ca" | "cg", ..]) => Cost::Uses(Feature::AsyncCopies),
+            ("mma", _) | ("wmma", ["mma", ..]) => Cost::Uses(Feature::MatrixProducts),
+            _ => Cost::Instruction,
+        };
         self.guard = match instruction.guard {
             None => None,
             Some(Operand::Register(register)) => Some(Guard { slot: Slot::register(register.0), negated: false }),

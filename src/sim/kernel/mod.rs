@@ -169,6 +169,15 @@ pub(crate) enum Cost {
     Free,
     Instruction,
     DoublePrecision,
+    Uses(Feature),
+}
+
+/// A kind of instruction that a lesson can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Feature {
+    AsyncCopies,
+    MatrixProducts,
 }
 
 pub(crate) enum Action {
