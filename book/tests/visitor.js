@@ -43,6 +43,7 @@ export function warplings(/** @type {string} */ cwd, /** @type {string[]} */ ...
  * @param {"chrome" | "firefox"} name
  */
 export async function visitor(test, name, site = join(book, "site")) {
+  assert.ok(existsSync(join(site, "offline.js")), "the site is not whole; build it with `npm run site`");
   /** `cuts` says which requests lose their connection. */
   const network = { cuts: /^$/, asked: /** @type {string[]} */ ([]) };
   const server = createServer((request, response) => {
