@@ -160,7 +160,9 @@ fn is_wrapped(entries: &[Entry], wanted: Wanted<'_>) -> bool {
 
 /// Whether the sources are named for lessons and lie at the top, as in a workbook.
 fn is_one_students(entries: &[Entry], wanted: Wanted<'_>) -> bool {
-    let sources = || entries.iter().filter_map(|entry| Some((entry.path.len(), pick::source_stem(entry)?)));
+    let paths = entries.iter().map(|entry| &entry.path[..]).collect();
+    let firsts = || entries.iter().filter(|entry| !pick::is_second_exercise(entry, &paths));
+    let sources = || firsts().filter_map(|entry| Some((entry.path.len(), pick::source_stem(entry)?)));
     sources().any(|(_, stem)| wanted.lessons.contains(&stem))
         && sources().all(|(depth, stem)| depth == 1 && wanted.course.contains(&stem))
         && !entries.iter().any(Entry::is_archive)

@@ -1,6 +1,8 @@
 //! Chooses, among one student's files, the one that answers each lesson. Where that takes a guess, the teacher decides.
 
+use std::collections::HashSet;
 use std::io::Cursor;
+use std::slice;
 
 use super::tree::{self, Content, Entry, Reader, STUDENT_ZIP};
 use super::{Wanted, tarball};
@@ -16,6 +18,9 @@ const MOST_LISTED: usize = 5;
 
 /// Where `warplings reset` keeps old attempts, which come along when a whole workbook is handed in.
 const BACKUPS: &str = "backups";
+
+/// Where a workbook keeps its second exercises.
+const SECOND_EXERCISES: &str = "write";
 
 /// What a student handed in for one lesson.
 #[derive(Debug)]
@@ -101,7 +106,14 @@ impl Files<'_> {
         if best == Fit::Named && fitting(Fit::Mentions).next().is_some() {
             flags.push(format!("not graded: {}", list(fitting(Fit::Mentions).map(|(_, entry)| entry))));
         }
-        let mut candidates: Vec<_> = fitting(best).cloned().collect();
+        let paths = entries().map(|entry| &entry.path[..]).collect();
+        let (seconds, mut candidates): (Vec<_>, Vec<_>) =
+            fitting(best).cloned().partition(|(_, it)| is_second_exercise(it, &paths));
+        for second in seconds.iter().take(MOST_LISTED) {
+            if self.read(second).is_ok_and(|text| has_code(&text)) {
+                flags.push(format!("not graded: {}", second.1.path.join("/")));
+            }
+        }
         let mut contents = Vec::new();
         for file in candidates.iter().take(MOST_LISTED) {
             contents.push(match self.read(file) {
@@ -149,6 +161,18 @@ impl Files<'_> {
         };
         lesson.gather(&format!("{}.cu", lesson.name()), main, &mut read)
     }
+}
+
+/// Whether a file is a workbook's second exercise: `write/NAME.cu` beside `NAME.cu`. The first is what is graded.
+pub(super) fn is_second_exercise(entry: &Entry, paths: &HashSet<&[String]>) -> bool {
+    let [above @ .., folder, name] = &entry.path[..] else { return false };
+    folder == SECOND_EXERCISES && paths.contains(&[above, slice::from_ref(name)].concat()[..])
+}
+
+/// Whether a source has more than the comment that a second exercise starts with.
+fn has_code(source: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(source);
+    text.trim_start_matches('\u{feff}').lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with("//"))
 }
 
 /// Whether a file has this name, with or without the mark of a copy.

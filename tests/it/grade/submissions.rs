@@ -48,6 +48,20 @@ fn untidy_files_get_the_grade_of_the_clean_one() {
 }
 
 #[test]
+fn a_workbook_is_graded_on_its_first_exercise() {
+    let desk = Desk::new();
+    desk.put("class/blank/histogram.cu", good())
+        .put("class/blank/write/histogram.cu", "// Write your code here.\r\n")
+        .put("class/both.zip", zipped(&[("w/histogram.cu", good()), ("w/write/histogram.cu", racy())]))
+        .put("class/only/write/histogram.cu", good());
+    let grades = desk.grades("class");
+    assert_eq!(scores(&grades), [("blank", Some(10)), ("both", Some(10)), ("only", Some(10))]);
+    assert_eq!(mark(&grades, "blank")["flags"], json!([]));
+    assert!(mark(&grades, "both")["flags"].to_string().contains("w/write/histogram.cu"));
+    assert_eq!(scores(&desk.grades("class/blank")), [("blank", Some(10))]);
+}
+
+#[test]
 fn broken_submissions_name_their_cause_and_stop_nobody() {
     let desk = Desk::new();
     let flood = format!("for (;;) printf(\"{}\\n\");", "flood ".repeat(100));
