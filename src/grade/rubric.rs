@@ -6,7 +6,7 @@ use super::Error;
 use super::grades::{Mark, Part, ShownFinding};
 use super::likeness::NormalisedSource;
 use super::points::{self, Criterion, Loss, Subject, passed};
-use crate::finding::Finding;
+use crate::finding::{Finding, Kind};
 use crate::lesson::{self, FIXED, KernelFile, Lesson, Problem, STARTER, Verdict};
 use crate::report::diagnostic;
 use crate::runner::{CaseResult, Options, Runner, StageResult};
@@ -106,7 +106,10 @@ impl<'a> Rubric<'a> {
     /// The secret inputs run under the schedules of `check`'s first round. A kernel that passes then meets both of
     /// `check`'s own rounds. If one of those fails it, that round's runner comes with the result.
     fn judge(&self, kernel: &KernelFile) -> Result<(StageResult, Option<Runner<'a>>), lesson::Error> {
-        let first = self.secret.judge(kernel)?;
+        let first = match self.is_endless(kernel)? {
+            true => Runner::new(self.lesson, self.secret.options().clone())?.with_usual_steps().judge(kernel)?,
+            false => self.secret.judge(kernel)?,
+        };
         for options in [Options::default(), second_round(kernel)] {
             if first.summary.verdict == Verdict::Correct {
                 let runner = Runner::new(self.lesson, options)?;
@@ -117,6 +120,16 @@ impl<'a> Rubric<'a> {
             }
         }
         Ok((first, None))
+    }
+
+    /// Whether a kernel hangs even in the first case, so that a large case's own budget of steps would be wasted on it.
+    fn is_endless(&self, kernel: &KernelFile) -> Result<bool, lesson::Error> {
+        if self.problems().iter().all(|problem| problem.case.max_steps.is_none()) {
+            return Ok(false);
+        }
+        let case = self.problems().first().map(|problem| problem.case.name.clone());
+        let once = Runner::new(self.lesson, Options { case, runs: Some(1), ..self.secret.options().clone() })?;
+        Ok(once.judge(kernel)?.summary.findings.iter().any(|finding| finding.kind == Kind::Hang))
     }
 
     fn disqualification<'r>(

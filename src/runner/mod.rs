@@ -115,6 +115,13 @@ impl<'a> Runner<'a> {
         Self { until_a_hang: true, ..self }
     }
 
+    /// Gives every case the lesson's budget of steps, and not its own.
+    #[must_use]
+    pub(crate) fn with_usual_steps(mut self) -> Self {
+        self.problems.iter_mut().for_each(|problem| problem.case.max_steps = None);
+        self
+    }
+
     /// The cases' inputs and right answers, in the manifest's order.
     pub fn problems(&self) -> &[Problem] {
         &self.problems

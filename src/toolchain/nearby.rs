@@ -14,10 +14,13 @@ pub(crate) struct Nearby {
     pub levels_up: usize,
 }
 
+/// A path, and the name that is to replace it.
+type Rename = (String, String);
+
 impl Nearby {
     /// Writes the files below a scratch folder. Gives the host compiler's flags for them, and their folder's path from
     /// the scratch folder with the name that is to replace it.
-    pub(super) fn write(&self, scratch: &Path) -> io::Result<(Vec<String>, Option<(String, String)>)> {
+    pub(super) fn write(&self, scratch: &Path) -> io::Result<(Vec<String>, Option<Rename>)> {
         if self.files.is_empty() {
             return Ok((Vec::new(), None));
         }

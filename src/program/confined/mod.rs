@@ -54,8 +54,10 @@ pub(crate) struct Experiment {
     /// Launches succeed, and do nothing.
     pub without_kernels: bool,
     /// Sees, and may change, all that is read from the program's memory.
-    pub on_read: Option<Arc<dyn Fn(&mut [u8]) + Send + Sync>>,
+    pub on_read: Option<Arc<OnRead>>,
 }
+
+type OnRead = dyn Fn(&mut [u8]) + Send + Sync;
 
 /// What the server knows of a process that it does not trust.
 pub(super) struct Guard {

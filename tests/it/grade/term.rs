@@ -190,13 +190,16 @@ fn names_and_locks_in_a_worksheet_are_read_as_moodle_writes_them() {
 }
 
 #[test]
-fn an_endless_loop_that_allocates_or_fences_is_a_hang_for_its_author_alone() {
+fn an_endless_loop_is_a_hang_for_its_author_alone_and_gets_no_large_budget_of_steps() {
     let desk = Desk::new();
+    desk.course.edit(MANIFEST, "fault_free_points = 4", "fault_free_points = 4\nmax_steps = 5000");
+    desk.course.edit(MANIFEST, "\"many-blocks\", params", "\"many-blocks\", max_steps = 9000, params");
     let allocates = "for (;;) { volatile int* one = (int*)malloc(4); *one = 1; row[0] = *one; free((void*)one); }";
-    let fences = "while (n) { __threadfence(); row[atomicAdd(row, 1) & 0] = 1; __threadfence(); }";
-    desk.put("class/ada.cu", kernel(allocates)).put("class/bo.cu", kernel(fences)).put("class/cy.cu", good());
+    let only_there = "while (bins == 16) atomicAdd(row, 1); atomicAdd(row + values[i], 1);";
+    desk.put("class/ada.cu", kernel(allocates)).put("class/bo.cu", kernel(only_there)).put("class/cy.cu", good());
     let grades = desk.grades("class");
     assert_mark(&grades, "ada", Some(0), "hang");
-    assert_mark(&grades, "bo", Some(0), "hang");
+    assert_has(&mark(&grades, "ada")["parts"][5]["reason"].to_string(), &["5000 steps"]);
+    assert_mark(&grades, "bo", Some(5), "9000 steps");
     assert_mark(&grades, "cy", Some(10), "");
 }
