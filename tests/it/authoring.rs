@@ -121,6 +121,8 @@ fn the_solution_must_meet_the_second_exercises_budgets() {
     teacher.run_in("", "course check").assert_refused(2, &["`hieghts`", "no such buffer"]);
     budget("counter = 'global_sectors'\nreads = true\nmax = 8");
     teacher.run_in("", "course check").assert_refused(2, &["`reads` goes with"]);
+    budget("counter = 'warp_instructions'\nonly = 'async_copies'\nmax = 8");
+    teacher.run_in("", "course check").assert_refused(2, &["`only` goes with"]);
 }
 
 #[test]

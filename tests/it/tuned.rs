@@ -13,9 +13,9 @@ fn assert_correct(lesson: &str, case: &str, most_blocks: Option<u32>) {
     if let Some(most) = most_blocks {
         course.edit(&manifest, &format!("), {most})"), "), 2)");
     }
-    course.write(&manifest, &format!("{}\n[[case]]\nname = 'wide'\n{case}\n", course.read(&manifest)));
+    course.write(&manifest, &format!("{}\n[[case]]\nname = 'several-blocks'\n{case}\n", course.read(&manifest)));
     assert_eq!(finish(course.warplings().args(["refresh", lesson])).code, 0);
-    let options = "--stage tuned --case wide --runs 2 --backend sim --format json";
+    let options = "--stage tuned --case several-blocks --runs 2 --backend sim --format json";
     let ended = finish(course.warplings().args(["lesson", lesson]).args(options.split(' ')));
     let result = &ended.json()["results"][0];
     assert_eq!(

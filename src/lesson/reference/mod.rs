@@ -133,6 +133,7 @@ fn squared_distance(mut a: &[f32], mut b: &[f32]) -> f32 {
 }
 
 /// Adds `weights[i]` times row `i` of `rows` to `sums`, in the rows' order. The largest cases spend their time here.
+#[allow(clippy::needless_range_loop, reason = "the profile of `cargo run` does not inline iterators")]
 fn add_weighted(sums: &mut [f32], weights: &[f32], rows: &[f32]) {
     let width = sums.len();
     for (index, weight) in weights.iter().enumerate() {
