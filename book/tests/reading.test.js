@@ -37,7 +37,7 @@ test("a search leads to the guide or a lesson first, and shows nothing that is f
   const queries = ["syncthreads", "__syncthreads()", "shfl", "deadlock", "cudaErrorIllegalAddress"];
   for (const words of [...queries, "different result every run"]) {
     const first = (await search(words)).locator("a").first();
-    assert.match((await first.getAttribute("href")) ?? "", /^(debugging|lessons\/)/, words);
+    assert.match((await first.getAttribute("href")) ?? "", /^\.\.\/(debugging|lessons\/)/, words);
   }
   const folded = "only the threads that have a value count";
   assert.equal(await page.locator("details:has-text('Show the fix') > p").getByText(folded).count(), 1);
