@@ -186,6 +186,8 @@ fn signature(function: &Function) -> Signature {
 /// The bare name that the source gave a function or a variable: `tile` for `_ZZ6matmulPfE4tile`.
 pub(super) fn source_name(symbol: &str) -> String {
     let symbol = symbol.split(DUPLICATE_MARK).next().unwrap_or(symbol);
+    // With `-rdc`, nvcc puts the name of its file before that of a `static` kernel.
+    let symbol = symbol.strip_prefix("__nv_static_").and_then(|rest| rest.get(rest.find("_Z")?..)).unwrap_or(symbol);
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let demangled = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
     let Some(full) = demangled.and_then(|symbol| symbol.demangle(&options).ok()) else { return symbol.to_owned() };

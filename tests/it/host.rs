@@ -72,3 +72,8 @@ fn the_host_races_with_what_it_has_not_waited_for() {
 fn memory_is_named_as_the_source_names_it() {
     holds("memory.cu", &[]);
 }
+
+#[test]
+fn only_the_users_own_unset_variables_count_in_a_librarys_kernel() {
+    holds("library.cu", &[]);
+}

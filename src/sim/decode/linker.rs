@@ -31,6 +31,12 @@ impl<'a> Linker<'a> {
         linker
     }
 
+    /// Whether the kernel is one of CUB's or Thrust's own, though it may call the user's functions.
+    fn is_library_kernel(&self) -> bool {
+        let symbol = &self.program.module.functions[self.wanted[0].0].name;
+        ["_ZN3cub", "_ZN6thrust"].iter().any(|namespace| symbol.contains(namespace))
+    }
+
     pub fn link(mut self) -> Result<Kernel, Unsupported> {
         while let Some(&(function, called_at)) = self.wanted.get(self.kernel.routines.len()) {
             let (ops, mut routine);
@@ -38,6 +44,10 @@ impl<'a> Linker<'a> {
             let mut ops = flow::mark_function(layout::arrange(ops), routine.registers, &self.kernel);
             constants::propagate(&mut ops, routine.registers);
             registers::allocate(&mut ops, &mut routine);
+            if self.is_library_kernel() {
+                // CUB computes with items that it never set, and throws those results away.
+                routine.unset.retain(|(_, at)| at.is_some_and(|at| !at.in_library));
+            }
             self.append(ops, routine);
         }
         self.place_shared();
