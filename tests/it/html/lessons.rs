@@ -29,7 +29,10 @@ fn every_stage_has_its_verdict_and_steps_and_leads_to_its_first_error() {
                 continue;
             };
             let schedules = items(&version["schedules"]);
-            assert_eq!(version["verdict"]["text"], result["verdict"], "{lesson} {stage}");
+            // A stage that is alone in the player needs no badge to tell it from others.
+            if items(&versions).len() > 1 {
+                assert_eq!(version["verdict"]["text"], result["verdict"], "{lesson} {stage}");
+            }
             assert!(!schedules.is_empty() && schedules.iter().all(|it| it["steps"] != json!([])), "{lesson} {stage}");
             let is_of_streams = error["kind"] == "data-race" && error["threads"].get(0).is_none();
             if result["wrong_runs"] != 0 && !is_of_streams {
