@@ -10,8 +10,11 @@ use warplings::{Course, KernelFile, Kind, Lesson, Options, Runner, Stage, Summar
 
 use crate::{by_clang, by_nvcc, checkout};
 
-/// The files whose behaviour is undefined in such a way that the compilers part, each with the reason. Both must fail it.
-const UNDEFINED: &[(&str, &str)] = &[];
+/// The files whose behaviour is undefined in such a way that the compilers may part, each with the reason. Both must fail it.
+const UNDEFINED: &[(&str, &str)] = &[(
+    "mutants/unroll/Barrier-53.cu",
+    "Both find the races. Whether a racing read also finds unwritten memory depends on the timing.",
+)];
 
 /// A source, and the stage under whose plan it runs.
 struct Entry<'a> {
@@ -83,7 +86,7 @@ fn both_compilers_give_the_same_verdicts_and_kinds_of_finding() {
         let [nvcc, clang] = summaries.each_ref().map(gist);
         let is_listed = UNDEFINED.iter().any(|(file, _)| *file == kernel.file());
         let both_fail = [nvcc.0, clang.0].iter().all(|verdict| !verdict.is_right() && *verdict != Verdict::Undecided);
-        let is_fine = if is_listed { both_fail && nvcc != clang } else { nvcc == clang };
+        let is_fine = if is_listed { both_fail } else { nvcc == clang };
         let messages = summaries.map(|it| Vec::from_iter(it.findings.into_iter().map(|finding| finding.message)));
         (!is_fine).then(|| format!("{}: nvcc {nvcc:?}, clang {clang:?}: {messages:?}", kernel.file()))
     };
