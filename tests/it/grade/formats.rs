@@ -106,7 +106,7 @@ fn gradescope_hides_flags_and_gives_the_ungraded_no_score() {
     desk.put("cublas.cu", "#include <cublas_v2.h>\n");
     let unsupported = results("cublas.cu");
     assert!(unsupported.get("score").is_none(), "{unsupported}");
-    assert_has(unsupported["tests"][0]["output"].as_str().unwrap(), &["not supported", "This is no 0"]);
+    assert_has(unsupported["tests"][0]["output"].as_str().unwrap(), &["cublas_v2.h", "This is no 0"]);
     desk.grade("class", &["--format", "gradescope"]).assert_refused(2, &["one student"]);
 }
 
