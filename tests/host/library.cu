@@ -15,6 +15,13 @@ CASE(a_scan_of_pairs_by_key) {
     return numbers[299] != 2;
 }
 
+void find_last_set();
+
+CASE(a_function_of_the_users_with_an_unset_variable) {
+    find_last_set();
+    return 0;
+}
+
 struct LastSet {
     const int *flags;
     __device__ int operator()(int count) const {
@@ -26,8 +33,7 @@ struct LastSet {
     }
 };
 
-CASE(a_function_of_the_users_with_an_unset_variable) {
+void find_last_set() {
     thrust::device_vector<int> flags(4, 0), counts(4, 3);
     thrust::transform(counts.begin(), counts.end(), counts.begin(), LastSet{flags.data().get()});
-    return 0;
 }
