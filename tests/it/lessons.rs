@@ -99,7 +99,8 @@ fn committed_ptx_is_fresh_and_holds_no_absolute_path() {
         complaints.iter_mut().for_each(|file| *file += " has changed; run `warplings refresh`");
         for file in files_in(&checkout("kernels").join(lesson.name()), ".ptx") {
             let ptx = fs::read_to_string(&file).unwrap();
-            if ptx.contains("\"/") || ptx.contains("../") || !file.with_extension("cu").is_file() {
+            // The PTX that an annex holds starts with a comment.
+            if ptx.replace("\"//", "").contains("\"/") || ptx.contains("../") || !file.with_extension("cu").is_file() {
                 complaints
                     .push(format!("{} names a path of the machine that built it, or has no source", file.display()));
             }
