@@ -42,10 +42,14 @@ pub(super) fn follow(subject: &mut Subject<'_>, error: &Finding) -> Result<Optio
     let seed = error.seed.unwrap_or(0);
     let Journal { calls, races, .. } = subject.run(seed, TraceFilter::default())?.history.journal;
     let worded = |it: &RacingCalls| Diagnosis::from(Cause::StreamRace(Box::new(it.race.clone()))).finding();
-    Ok(races.into_iter().find(|it| worded(it).same_fault(error)).map(|racing| cut_down(seed, calls, racing)))
+    let mut files: BTreeSet<_> = calls.iter().flat_map(|call| &call.place).map(|place| place.file.clone()).collect();
+    files.retain(|file| (subject.source)(file).is_some());
+    Ok(races.into_iter().find(|it| worded(it).same_fault(error)).map(|racing| cut_down(seed, calls, &files, racing)))
 }
 
-fn cut_down(seed: u64, calls: Vec<HostCall>, RacingCalls { race, earlier, later }: RacingCalls) -> Streams {
+/// Calls outside the `files` that can be shown are left out, such as those with which a lesson starts the function.
+fn cut_down(seed: u64, calls: Vec<HostCall>, files: &BTreeSet<String>, racing: RacingCalls) -> Streams {
+    let RacingCalls { race, earlier, later } = racing;
     let mut order: Vec<_> = (0..calls.len()).map(Some).collect();
     if race.later.actor == Actor::Host {
         order.insert(later, None);
@@ -61,8 +65,10 @@ fn cut_down(seed: u64, calls: Vec<HostCall>, RacingCalls { race, earlier, later 
             chosen.insert(work.stream);
         }
     }
-    let in_view: Vec<_> =
-        (0..order.len()).filter(|&it| work(it).is_none_or(|it| chosen.contains(&it.stream))).collect();
+    let has_line = |call: usize| calls[call].place.as_ref().is_some_and(|place| files.contains(&place.file));
+    let can_show = |step: usize| step == earlier || step == later || order[step].is_none_or(has_line);
+    let is_chosen = |step: usize| work(step).is_none_or(|it| chosen.contains(&it.stream));
+    let in_view: Vec<_> = (0..order.len()).filter(|&step| can_show(step) && is_chosen(step)).collect();
     let place_of = |steps: &[usize], step| steps.partition_point(|&it| it < step);
     let shown = window(in_view.len(), Some(place_of(&in_view, later)), [place_of(&in_view, earlier)].into());
     let shown: Vec<_> = shown.into_iter().map(|at| in_view[at]).collect();
