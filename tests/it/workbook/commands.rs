@@ -15,7 +15,10 @@ fn init_outside_the_checkout_gives_every_starter_and_its_task() {
     for lesson in Course::open(&checkout("")).unwrap().lessons().unwrap() {
         let read = |file: String| fs::read_to_string(folder.path().join("my work").join(file)).unwrap();
         assert_eq!(read(format!("{}.cu", lesson.name())), lesson.source(lesson.stage(STARTER).unwrap()).unwrap());
-        assert_has(&read(format!("tasks/{}.md", lesson.name())), &[lesson.manifest().task.trim(), "<<<"]);
+        assert_has(
+            &read(format!("tasks/{}.md", lesson.name())),
+            &[lesson.manifest().task.trim(), "## How it is launched\n\n```cuda"],
+        );
     }
 }
 
