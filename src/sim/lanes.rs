@@ -46,7 +46,7 @@ impl LaneMask {
     #[inline(always)]
     pub fn of(mut test: impl FnMut(usize) -> bool) -> Self {
         let mut bits = 0;
-        for lane in 0..LANES {
+        for lane in UpTo::<LANES> {
             bits |= u32::from(test(lane)) << lane;
         }
         Self(bits)
@@ -166,6 +166,31 @@ impl Iterator for Lanes {
     }
 }
 
+/// `0..N`, for the loops that run for every step. The dev profile would make a function call for each turn of a range.
+pub(crate) struct UpTo<const N: usize>;
+
+pub(crate) struct Counter<const N: usize>(usize);
+
+impl<const N: usize> IntoIterator for UpTo<N> {
+    type Item = usize;
+    type IntoIter = Counter<N>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Counter<N> {
+        Counter(0)
+    }
+}
+
+impl<const N: usize> Iterator for Counter<N> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        self.0 += 1;
+        if self.0 <= N { Some(self.0 - 1) } else { None }
+    }
+}
+
 /// One register of a warp. Every type takes 64 bits, and whoever reads a narrower one ignores the rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(64))]
@@ -184,7 +209,7 @@ impl Row {
             *self = *new;
             return;
         }
-        for lane in 0..LANES {
+        for lane in UpTo::<LANES> {
             let taken = (u64::from(lanes.0) >> lane & 1).wrapping_neg();
             self.0[lane] = new.0[lane] & taken | self.0[lane] & !taken;
         }

@@ -1,6 +1,6 @@
 //! Moves values of `N` bytes between a warp's lanes and a stretch of bytes.
 
-use super::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
+use super::lanes::{LANES, LaneMask, LaneOrder, Row, UpTo, vectorised};
 
 // These two move whole arrays, because a copy between slices is a function call in the dev profile.
 
@@ -31,7 +31,7 @@ fn has_stride(positions: &Row, lanes: LaneMask, stride: usize) -> bool {
         return false;
     }
     let (mut some, mut all) = (0, u64::MAX);
-    for lane in 0..LANES {
+    for lane in UpTo::<LANES> {
         let origin = positions.0[lane].wrapping_sub(lane.wrapping_mul(stride) as u64);
         (some, all) = (some | origin, all & origin);
     }
@@ -44,13 +44,13 @@ vectorised! {
         let first = positions.0[0] as usize;
         if has_stride(positions, lanes, N) {
             let stretch = &bytes[first..][..LANES * N];
-            for lane in 0..LANES {
+            for lane in UpTo::<LANES> {
                 values.0[lane] = read::<N>(stretch, lane * N);
             }
         } else if has_stride(positions, lanes, 0) {
             *values = Row::splat(read::<N>(bytes, first));
         } else if lanes == LaneMask::ALL {
-            for lane in 0..LANES {
+            for lane in UpTo::<LANES> {
                 values.0[lane] = read::<N>(bytes, positions.0[lane] as usize);
             }
         } else {

@@ -35,7 +35,7 @@ use timeline::Timeline;
 use super::recorder::Recorder;
 use crate::finding::Diagnosis;
 use crate::sim::kernel::{Scope, Strength};
-use crate::sim::lanes::{LANES, LaneMask, Row, vectorised};
+use crate::sim::lanes::{LANES, LaneMask, Row, UpTo, vectorised};
 use crate::sim::observer::{Access, BlockAt, Region, Scene, Subwarp};
 
 /// How many harmless accesses may wait unchecked: a few megabytes for the launch, and less for each block.
@@ -64,8 +64,8 @@ struct ResidentBlock {
 vectorised! {
     fn offsets_from(base: u64, addresses: &Row) -> Offsets {
         let mut offsets = [0; LANES];
-        for (offset, address) in offsets.iter_mut().zip(&addresses.0) {
-            *offset = address.wrapping_sub(base) as u32;
+        for lane in UpTo::<LANES> {
+            offsets[lane] = addresses.0[lane].wrapping_sub(base) as u32;
         }
         offsets
     }

@@ -22,7 +22,7 @@ pub(super) use soft::Rounding;
 
 use super::decode::Lowering;
 use super::kernel::{Slot, Slots};
-use super::lanes::{LANES, LaneMask, Row, vectorised};
+use super::lanes::{LANES, LaneMask, Row, UpTo, vectorised};
 use crate::ptx::Type;
 
 /// Lowers the current instruction, if it is one of these and every modifier is known.
@@ -157,7 +157,7 @@ vectorised! {
         let b = src.all[1].row(registers, constants);
         let c = src.all[2].row(registers, constants);
         let mut result = Row([0; LANES]);
-        for lane in 0..LANES {
+        for lane in UpTo::<LANES> {
             result.0[lane] = function(a.0[lane], b.0[lane], c.0[lane]);
         }
         registers[dst.index()].blend(&result, lanes);

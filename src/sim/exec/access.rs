@@ -9,7 +9,7 @@ use crate::sim::Halt;
 use crate::sim::address::SHARED;
 use crate::sim::draft::Role;
 use crate::sim::kernel::{Effect, MemoryOp, Op, Pc};
-use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, vectorised};
+use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, UpTo, vectorised};
 use crate::sim::observer::{Access, Changed, Region, Trouble, Usage, Value};
 
 #[inline(always)]
@@ -31,12 +31,13 @@ vectorised! {
     fn locate(bases: &Row, memory: &MemoryOp, window: &Window) -> Located {
         let (bytes, mut addresses, mut positions) = (u64::from(memory.bytes()), Row([0; LANES]), Row([0; LANES]));
         let (starts, mut farthest, mut low_bits) = ((window.length + 1).saturating_sub(bytes), 0, 0);
-        for lane in 0..LANES {
+        for lane in UpTo::<LANES> {
             addresses.0[lane] = generic_address(bases.0[lane], memory);
             let within = addresses.0[lane].wrapping_sub(window.start);
             let own = (lane as u64).wrapping_mul((window.stride as u32).into());
             positions.0[lane] = within.wrapping_add(own).wrapping_add(window.offset as u64);
-            (farthest, low_bits) = (farthest.max(within), low_bits | addresses.0[lane]);
+            farthest = if within > farthest { within } else { farthest };
+            low_bits |= addresses.0[lane];
         }
         if farthest < starts && low_bits & (bytes - 1) == 0 {
             return Located { addresses, positions, inside: LaneMask::ALL, misaligned: LaneMask::NONE };

@@ -6,7 +6,7 @@ use crate::sim::alu::Int;
 use crate::sim::atomic::updated;
 use crate::sim::bytes::{Bytes, Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
-use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row, vectorised};
+use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row, UpTo, vectorised};
 use crate::sim::observer::{Changed, Region, Usage};
 use crate::sim::words::{gather, read, replace, scatter};
 
@@ -31,7 +31,7 @@ pub(super) fn extend(value: u64, bytes: usize, signed: bool) -> u64 {
 vectorised! {
     fn extend_signs(values: &mut Row, bytes: usize, lanes: LaneMask) {
         let mut extended = *values;
-        for lane in 0..LANES {
+        for lane in UpTo::<LANES> {
             extended.0[lane] = extend(values.0[lane], bytes, true);
         }
         values.blend(&extended, lanes);

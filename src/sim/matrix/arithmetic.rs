@@ -7,7 +7,7 @@
 
 use super::{Element, Shape};
 use crate::sim::alu::{self, Format, Int, Rounding};
-use crate::sim::lanes::vectorised;
+use crate::sim::lanes::{UpTo, vectorised};
 
 const ALIGNED_BITS: i32 = 25;
 /// No factor has more bits of fraction.
@@ -165,14 +165,15 @@ vectorised! {
         let addends = sums.map(|bits| split(format, bits, ALIGNED_BITS));
         let mut largest = addends.map(|addend| addend.exponent.max(LOWEST_EXPONENT));
         for (a, &column) in a.iter().zip(columns) {
-            for (largest, exponent) in largest.iter_mut().zip(b[column].exponent) {
-                *largest = a.exponent.wrapping_add(exponent).max(*largest);
+            for at in UpTo::<COLUMNS> {
+                let exponent = a.exponent.wrapping_add(b[column].exponent[at]);
+                largest[at] = if exponent > largest[at] { exponent } else { largest[at] };
             }
         }
         let mut totals = [0i32; COLUMNS];
         for (a, &column) in a.iter().zip(columns) {
             let b = &b[column];
-            for at in 0..COLUMNS {
+            for at in UpTo::<COLUMNS> {
                 let product = a.significand.wrapping_mul(b.significand[at]) << (ALIGNED_BITS - 2 * FACTOR_BITS);
                 let term = aligned(product, largest[at].wrapping_sub(a.exponent.wrapping_add(b.exponent[at])));
                 totals[at] = totals[at].wrapping_add(term);
@@ -195,7 +196,7 @@ vectorised! {
 /// Shifts a term to the right, towards zero.
 #[inline(always)]
 fn aligned(term: i32, shift: i32) -> i32 {
-    let magnitude = (term.unsigned_abs() >> (shift as u32).min(31)) as i32;
+    let magnitude = (term.unsigned_abs() >> if shift as u32 > 31 { 31 } else { shift }) as i32;
     if term < 0 { magnitude.wrapping_neg() } else { magnitude }
 }
 
