@@ -5,6 +5,9 @@ use serde::Deserialize;
 use super::{Lesson, Limit, Verdict};
 use crate::finding::Kind;
 
+/// Begins the name of a second exercise, and so the paths of its files.
+pub(crate) const SECOND: &str = "write/";
+
 /// A hint, which a manifest gives as a string or as `{ when = [...], text = "..." }`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "SpelledHint")]

@@ -37,7 +37,7 @@ pub use course::Course;
 pub(crate) use course::{INDEX, parse as parse_versioned};
 pub(crate) use digest::Digest;
 pub use error::Error;
-pub(crate) use exercise::{Hint, Symptom};
+pub(crate) use exercise::{Hint, SECOND, Symptom};
 pub use expr::{Expr, Params};
 pub(crate) use files::quoted;
 pub(crate) use form::{BufferFile, Form};

@@ -10,12 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
-use crate::lesson::{Course, FIXED, Form, KernelFile, Lesson, PUBLIC_SEED, Params, Verdict};
+use crate::lesson::{Course, FIXED, Form, KernelFile, Lesson, PUBLIC_SEED, Params, SECOND, Verdict};
 use crate::replay::{self, Error};
 use crate::runner::{Attempt, Options, Runner};
-
-/// Begins the name of a second exercise.
-const SECOND: &str = "write/";
 
 /// One run that the reader has chosen, in the place of the whole check.
 #[derive(Deserialize)]

@@ -1,9 +1,6 @@
 //! One file for the learner to work on. A lesson gives two: `NAME` has a bug to fix, and `write/NAME` starts blank.
 
-use crate::lesson::{Course, Error, FIXED, Lesson, STARTER};
-
-/// Begins the name of a second exercise, and so the paths of its files.
-const SECOND: &str = "write/";
+use crate::lesson::{Course, Error, FIXED, Lesson, SECOND, STARTER};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Exercise {

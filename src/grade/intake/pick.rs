@@ -6,7 +6,7 @@ use std::slice;
 
 use super::tree::{self, Content, Entry, Reader, STUDENT_ZIP};
 use super::{Wanted, tarball};
-use crate::lesson::{self, Lesson, Submission, normalised};
+use crate::lesson::{self, Lesson, SECOND, Submission, normalised};
 
 pub(super) const SOURCE_BYTES: u64 = 1 << 20;
 
@@ -18,9 +18,6 @@ const MOST_LISTED: usize = 5;
 
 /// Where `warplings reset` keeps old attempts, which come along when a whole workbook is handed in.
 const BACKUPS: &str = "backups";
-
-/// Where a workbook keeps its second exercises.
-const SECOND_EXERCISES: &str = "write";
 
 /// What a student handed in for one lesson.
 #[derive(Debug)]
@@ -166,7 +163,7 @@ impl Files<'_> {
 /// Whether a file is a workbook's second exercise: `write/NAME.cu` beside `NAME.cu`. The first is what is graded.
 pub(super) fn is_second_exercise(entry: &Entry, paths: &HashSet<&[String]>) -> bool {
     let [above @ .., folder, name] = &entry.path[..] else { return false };
-    folder == SECOND_EXERCISES && paths.contains(&[above, slice::from_ref(name)].concat()[..])
+    format!("{folder}/") == SECOND && paths.contains(&[above, slice::from_ref(name)].concat()[..])
 }
 
 /// Whether a source has more than the comment that a second exercise starts with.
