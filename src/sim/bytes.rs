@@ -130,7 +130,8 @@ impl Bytes {
         }
     }
 
-    fn forget_poison(&mut self) {
+    /// Lets every bit count as written.
+    pub fn forget_poison(&mut self) {
         (self.defined, self.defined_up_to, self.origins) = Default::default();
     }
 
@@ -219,21 +220,30 @@ impl Bytes {
 
     /// Whether copying a range of `source` to here would surely change nothing.
     pub fn has_same(&self, to: usize, source: &Self, from: Range<usize>) -> bool {
-        let target = to..to + from.len();
-        self.is_defined(target.clone()) && self.data[target] == source.data[from.clone()] && source.is_defined(from)
+        self.holds(to, &source.data[from.clone()]) && source.is_defined(from)
     }
 
-    /// Grows by `N` bytes: those of `source` from `start` on, or as many as there are.
+    /// Whether these bytes have been written here.
+    pub fn holds(&self, at: usize, bytes: &[u8]) -> bool {
+        self.is_defined(at..at + bytes.len()) && self.data[at..at + bytes.len()] == *bytes
+    }
+
+    /// Cuts a range into at most `count` bands, which can be written at the same time.
+    pub fn bands(&mut self, range: Range<usize>, count: usize) -> Vec<Band<'_>> {
+        let each = range.len().div_ceil(count);
+        let mut defined = self.defined.get_mut(range.clone()).unwrap_or_default().chunks_mut(each);
+        let bands = range.clone().step_by(each).zip(self.data[range].chunks_mut(each));
+        bands.map(|(start, data)| Band { start, data, defined: defined.next() }).collect()
+    }
+
+    /// Grows by `N` zeros, which count as written.
     #[inline]
-    pub fn append<const N: usize>(&mut self, source: &Self, start: usize) {
-        let (end, is_whole) = (self.length, self.is_whole() && source.is_whole());
+    pub fn grow<const N: usize>(&mut self) {
         let Storage::Own(data) = &mut self.data else { return };
-        let next = source.data[start..source.length].first_chunk::<N>();
-        data.extend_from_slice(next.unwrap_or(&[0; N]));
+        data.extend_from_slice(&[0; N]);
         self.length += N;
-        if !is_whole || next.is_none() {
-            self.defined_mut();
-            self.copy(end, source, start..source.length.min(start + N));
+        if !self.is_whole() {
+            self.defined.resize(self.length, u8::MAX);
         }
     }
 
@@ -253,6 +263,25 @@ impl Bytes {
                 Some(&origin) => self.origins.insert(to / 4, origin),
                 None => self.origins.remove(&(to / 4)),
             };
+        }
+    }
+}
+
+/// A part of some [`Bytes`].
+pub(super) struct Band<'a> {
+    start: usize,
+    data: &'a mut [u8],
+    defined: Option<&'a mut [u8]>,
+}
+
+impl Band<'_> {
+    /// Writes those of the bytes that belong in this band. `at` is their position in the whole.
+    pub fn write(&mut self, at: usize, bytes: &[u8]) {
+        let (start, end) = (at.max(self.start), (at + bytes.len()).min(self.start + self.data.len()));
+        if start < end {
+            let target = start - self.start..end - self.start;
+            self.data[target.clone()].copy_from_slice(&bytes[start - at..end - at]);
+            self.defined.iter_mut().for_each(|defined| defined[target.clone()].fill(u8::MAX));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Global memory: its allocations, and the host's way in and out.
 
+use std::cell::Cell;
 use std::ops::{DerefMut, Range};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -249,7 +250,7 @@ impl Memory {
     pub fn write(&mut self, to: Address, bytes: &[u8]) -> Result<(), MemoryError> {
         let (index, range) = self.range(to, bytes.len() as u64)?;
         let allocation = &mut self.allocations[index];
-        if !allocation.bytes.is_defined(range.clone()) || allocation.bytes.data[range.clone()] != *bytes {
+        if !allocation.bytes.holds(range.start, bytes) {
             allocation.bytes_mut().overwrite(range).copy_from_slice(bytes);
         }
         Ok(())
@@ -309,6 +310,15 @@ impl Memory {
     pub(super) fn find(&self, address: u64) -> Option<usize> {
         let index = self.allocations.partition_point(|allocation| allocation.zone.end <= address);
         self.allocations.get(index).filter(|allocation| allocation.zone.contains(&address)).map(|_| index)
+    }
+
+    /// The same, which is quick if `guess` is right. It becomes the answer.
+    #[inline]
+    pub(super) fn find_again(&self, address: u64, guess: &Cell<usize>) -> Option<usize> {
+        if self.allocations.get(guess.get()).is_none_or(|allocation| !allocation.zone.contains(&address)) {
+            guess.set(self.find(address)?);
+        }
+        Some(guess.get())
     }
 
     /// The allocation, live or freed, in whose zone an address lies.

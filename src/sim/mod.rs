@@ -37,3 +37,4 @@ pub(crate) use monitor::{Monitor, Pulse};
 pub use observer::Observer;
 pub use program::{Program, Signature};
 pub(crate) use schedule::{has_weak_memory, scramble};
+pub(crate) use words::runs_of_ones;

@@ -23,7 +23,8 @@ pub(crate) trait Events {
     fn launch_started(&mut self, scene: &Scene<'_>) {}
     /// With how often each operation ran, if the observer is interested.
     fn launch_ended(&mut self, scene: &Scene<'_>, tallies: &[OpTally]) {}
-    /// A block has started, and any block that had its `resident` index before is finished.
+    /// A block has started, and any block that had its `resident` index before is finished. In a draft, a block starts
+    /// anew after `grid.sync()`.
     fn block_started(&mut self, scene: &Scene<'_>, block: BlockAt) {}
     /// Lanes of a warp have touched one stretch of memory.
     fn access(&mut self, scene: &Scene<'_>, access: &Access<'_>) {}
@@ -153,6 +154,17 @@ pub(crate) struct Access<'a> {
     pub stale: LaneMask,
     /// Whether other lanes of this instruction were reported already, for another array.
     pub continued: bool,
+    /// Whether a draft knows that it conflicts with no earlier access, and that no two of its lanes conflict.
+    pub stands_apart: bool,
+}
+
+impl<'a> Access<'a> {
+    /// One that changes nothing, and about which nothing more is known.
+    #[inline]
+    pub fn plain(subwarp: Subwarp, op: &'a MemoryOp, region: Region, addresses: &'a Row, base: u64) -> Self {
+        let (order, changed, stale) = (LaneOrder::ASCENDING, Changed::default(), LaneMask::NONE);
+        Self { subwarp, op, region, addresses, base, order, changed, stale, continued: false, stands_apart: false }
+    }
 }
 
 /// The lanes that gave memory another value: for each 4-byte word of a store, or for each byte of an atomic.

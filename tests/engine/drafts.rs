@@ -1,11 +1,12 @@
-//! A launch that runs as drafts on all cores, or is skipped as a repeat, gives just what an ordinary run gives.
+//! A launch that runs as drafts on all cores, takes the shortcut for loads, or is skipped as a repeat, gives just what an
+//! ordinary run gives.
 //!
-//! Counting costs rules both out, so that is how these tests get the ordinary run.
+//! Counting costs rules all three out, so that is how these tests get the ordinary run.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
-use warplings::analysis::{Analysis, Recording};
+use warplings::analysis::{Analysis, Recording, undefined_in};
 use warplings::finding::Finding;
 use warplings::sim::{Address, Dim3, Gpu, Label, Launch, Limits, Program};
 
@@ -15,49 +16,92 @@ const BYTES: u64 = 16 << 10;
 const ARRAYS: u32 = 3;
 const KERNELS: u32 = 2;
 
-/// One access, to the element `first + thread * stride + block * block_stride` of an array.
-fn statement(dice: &mut Dice, array: u32, blocks_apart: bool) -> String {
-    let (ty, bytes) = dice.pick(&[("u8", 1), ("u16", 2), ("u32", 4), ("u32", 4), ("u32", 4), ("v2.u32", 8)]);
+/// `grid.sync()` for a grid and blocks of one dimension. The counter's top bit turns over when the last block arrives.
+const GRID_SYNC: &str = "{ bar.sync 0; setp.ne.u32 %p, %r5, 0; @%p bra WAIT;
+    mov.u32 %r1, %envreg2; mov.u32 %r2, %envreg1; mov.b64 %rd3, {%r1, %r2};
+    mov.u32 %r1, %nctaid.x; sub.u32 %r1, 0x80000001, %r1; setp.eq.u32 %p, %r6, 0; selp.u32 %r1, %r1, 1, %p;
+    atom.add.release.gpu.u32 %r1, [%rd3+4], %r1;
+    POLL: ld.acquire.gpu.u32 %r2, [%rd3+4]; xor.b32 %r2, %r2, %r1; setp.ge.s32 %p, %r2, 0; @%p bra POLL;
+    WAIT: bar.sync 0; }";
+
+/// What the kernels of one program are like.
+#[derive(Clone, Copy)]
+struct Style {
+    /// With `grid.sync()`, the order of the blocks is another in drafts. So such kernels have no atomics that depend on it.
+    is_cooperative: bool,
+    blocks_apart: bool,
+}
+
+/// One access, to the element `first + thread * stride + block * block_stride` of an array, or of shared memory.
+fn statement(dice: &mut Dice, style: Style, phase: u32) -> String {
+    let types = [("u8", 1), ("s8", 1), ("s16", 2), ("u32", 4), ("u32", 4), ("u32", 4), ("v2.u32", 8)];
+    let ((ty, bytes), array) = (dice.pick(&types), dice.pick(&[0, 0, 1, 1, 2, 2, ARRAYS]));
     let value = if bytes == 8 { "{%r1, %r2}" } else { "%r1" };
-    let (access, bytes) =
-        match dice.pick(&[[0, 0, 0, 0, 0, 0, 1], [0, 1, 1, 1, 1, 1, 1], [0, 2, 2, 2, 3, 3, 4]][array as usize]) {
-            0 => (format!("ld.global.{ty} {value}, [%rd3]; mad.lo.u32 %r4, %r4, 31, %r1"), bytes),
-            1 => (format!("mov.u32 %r1, %r4; mov.u32 %r2, %r5; st.global.{ty} [%rd3], {value}"), bytes),
-            2 => ("cvt.rn.f32.u32 %f1, %r4; red.global.add.f32 [%rd3], %f1".to_owned(), 4),
-            3 => ("red.global.max.u32 [%rd3], %r4".to_owned(), 4),
-            _ => ("atom.global.exch.b32 %r2, [%rd3], %r4".to_owned(), 4),
-        };
-    let (stride, first) = (dice.pick(&[1, 1, 1, 2, 0]) * bytes, dice.pick(&[0, 0, 0, 1, 5]) * bytes);
-    let block_stride = if blocks_apart { 1096 } else { dice.pick(&[0, 8, 256, 1096]) };
-    let below = dice.pick(&[64, 64, 64, 33, 1]);
+    let atomics = if style.is_cooperative { [0, 3, 3, 3, 3, 3, 3] } else { [0, 2, 2, 2, 3, 3, 4] };
+    let uses = [[0, 0, 0, 0, 0, 0, 1], [0, 1, 1, 1, 1, 1, 1], atomics];
+    let (access, bytes) = match if array == ARRAYS { 0 } else { dice.pick(&uses[((array + phase) % ARRAYS) as usize]) }
+    {
+        0 => (format!("ld.{ty} {value}, [%rd3]; mad.lo.u32 %r4, %r4, 31, %r1"), bytes),
+        1 => (format!("mov.u32 %r1, %r4; mov.u32 %r2, %r5; st.{ty} [%rd3], {value}"), bytes),
+        2 => ("cvt.rn.f32.u32 %f1, %r4; red.global.add.f32 [%rd3], %f1".to_owned(), 4),
+        3 => ("red.global.max.u32 [%rd3], %r4".to_owned(), 4),
+        _ => ("atom.global.exch.b32 %r2, [%rd3], %r4".to_owned(), 4),
+    };
+    let (stride, first) = (dice.pick(&[1, 1, 1, 1, 2, 0]) * bytes, dice.pick(&[0, 0, 0, 1, 5]) * bytes);
+    let (start, block_stride) = match array {
+        ARRAYS => ("cvta.shared.u64 %rd1, tile".to_owned(), 0),
+        _ => (
+            format!("ld.param.u64 %rd1, [a{array}]"),
+            if style.blocks_apart { 1096 } else { dice.pick(&[0, 8, 256, 1096]) },
+        ),
+    };
+    // The threads go in order, in rows of eight that overlap, or all to one place in each row.
+    let thread = dice.pick(&[
+        "mov.u32 %r3, %r5",
+        "mov.u32 %r3, %r5",
+        "xor.b32 %r3, %r5, 40",
+        "and.b32 %r3, %r5, 47",
+        "shr.u32 %r3, %r5, 3",
+    ]);
+    let (below, barrier) = (dice.pick(&[64, 64, 64, 33, 1]), dice.pick(&["bar.sync 0;", "bar.sync 0;", ""]));
     format!(
-        "mad.lo.u32 %r3, %r5, {stride}, {first}; mad.lo.u32 %r3, %r6, {block_stride}, %r3; cvt.u64.u32 %rd2, %r3;
-        ld.param.u64 %rd1, [a{array}]; add.u64 %rd3, %rd1, %rd2;
-        {{ setp.ge.u32 %p, %r5, {below}; @%p bra SKIP; {access}; SKIP: }} bar.sync 0;"
+        "{thread}; mad.lo.u32 %r3, %r3, {stride}, {first}; xor.b32 %r1, %r6, {}; mad.lo.u32 %r3, %r1, {block_stride}, %r3;
+        cvt.u64.u32 %rd2, %r3; {start}; add.u64 %rd3, %rd1, %rd2;
+        {{ setp.ge.u32 %p, %r5, {below}; @%p bra SKIP; {access}; SKIP: }} {barrier}",
+        phase % 2
     )
 }
 
-fn kernel(dice: &mut Dice, number: u32) -> String {
+fn kernel(dice: &mut Dice, number: u32, is_cooperative: bool) -> String {
     let mut ptx = format!(
         ".visible .entry k{number}(.param .u64 a0, .param .u64 a1, .param .u64 a2) {{
-        .reg .b32 %r<7>; .reg .b64 %rd<4>; .reg .f32 %f<2>; .reg .pred %p;
-        mov.u32 %r5, %tid.x; mov.u32 %r6, %ctaid.x; mad.lo.u32 %r4, %r6, 977, %r5;"
+        .reg .b32 %r<7>; .reg .b64 %rd<4>; .reg .f32 %f<2>; .reg .pred %p; .shared .align 8 .b8 tile[1024];
+        mov.u32 %r5, %tid.x; mov.u32 %r6, %ctaid.x; mad.lo.u32 %r4, %r6, 977, %r5;
+        mov.u32 %r3, tile; mad.lo.u32 %r3, %r5, 8, %r3; neg.s32 %r1, %r4; st.shared.v2.u32 [%r3], {{%r4, %r1}}; bar.sync 0;"
     );
-    let blocks_apart = dice.below(4) > 0;
+    let (style, mut phase) = (Style { is_cooperative, blocks_apart: dice.below(4) > 0 }, 0);
     for line in 1..=1 + dice.below(5) {
-        let array = dice.below(ARRAYS);
-        write!(ptx, "\n.loc 1 {} 1\n{}", 10 * number + line, statement(dice, array, blocks_apart)).unwrap();
+        write!(ptx, "\n.loc 1 {} 1\n{}", 10 * number + line, statement(dice, style, phase)).unwrap();
+        if is_cooperative && dice.below(3) > 0 {
+            (ptx, phase) = (ptx + GRID_SYNC, phase + 1);
+        }
     }
     ptx + "ret; }\n"
 }
 
-/// Makes random launches and changes to memory. Gives the memory after each, the findings and the steps.
-fn history(number: u64, profile: bool) -> (Vec<Vec<u8>>, Vec<Finding>, u64) {
-    let dice = &mut Dice(number);
-    let kernels: String = (0..KERNELS).map(|number| kernel(dice, number)).collect();
+fn gpu_with(kernels: &str) -> Gpu {
     let ptx = format!(".version 8.0\n.target sm_80\n.address_size 64\n.file 1 \"random.cu\"\n{kernels}");
-    let program = Arc::new(Program::new(warplings::ptx::parse(&ptx).unwrap()));
-    let mut gpu = Gpu::new(program, 0, Limits::default()).unwrap();
+    Gpu::new(Arc::new(Program::new(warplings::ptx::parse(&ptx).unwrap())), 0, Limits::default()).unwrap()
+}
+
+fn pools() -> [rayon::ThreadPool; 2] {
+    [1, 5].map(|cores| rayon::ThreadPoolBuilder::new().num_threads(cores).build().unwrap())
+}
+
+/// Makes random launches and changes to memory. Gives the memory after each, the findings and the steps.
+fn history(number: u64, is_cooperative: bool, profile: bool) -> (Vec<Vec<u8>>, Vec<Finding>, u64) {
+    let dice = &mut Dice(number);
+    let mut gpu = gpu_with(&(0..KERNELS).map(|number| kernel(dice, number, is_cooperative)).collect::<String>());
     let arrays = [0, 1, 2].map(|_| gpu.memory.allocate(BYTES + 4, Label::default()).unwrap());
     for array in arrays {
         gpu.memory.fill(array, dice.below(3) as u8, dice.pick(&[BYTES + 4, BYTES + 4, BYTES, 3000])).unwrap();
@@ -73,7 +117,8 @@ fn history(number: u64, profile: bool) -> (Vec<Vec<u8>>, Vec<Finding>, u64) {
                 let args = &order.map(|index| arrays[index].0.to_le_bytes().to_vec());
                 let (kernel, grid) = (&format!("k{}", dice.below(KERNELS)), Dim3::linear(dice.pick(&[13, 13, 13, 3])));
                 let launch = Launch { kernel, grid, block: Dim3::linear(64), shared_bytes: 0, args };
-                gpu.launch(&launch, &mut analysis).unwrap();
+                let start = if is_cooperative { Gpu::launch_cooperative } else { Gpu::launch };
+                start(&mut gpu, &launch, &mut analysis).unwrap();
             }
         }
         memories.extend(arrays.map(|array| gpu.memory.read(array, BYTES + 4).unwrap().to_vec()));
@@ -83,14 +128,50 @@ fn history(number: u64, profile: bool) -> (Vec<Vec<u8>>, Vec<Finding>, u64) {
 
 #[test]
 fn random_launches_give_the_same_memory_findings_and_steps_on_any_number_of_cores() {
-    let pools = [1, 5].map(|cores| rayon::ThreadPoolBuilder::new().num_threads(cores).build().unwrap());
-    let (programs, mut clean) = (600, 0);
+    let (pools, programs, mut clean) = (pools(), 1000, 0);
     for number in 0..programs {
-        let ordinary = history(number, true);
-        let drafted = pools[number as usize % 2].install(|| history(number, false));
+        let ordinary = history(number, false, true);
+        let drafted = pools[number as usize % 2].install(|| history(number, false, false));
         assert_eq!((&drafted.1, drafted.2), (&ordinary.1, ordinary.2), "program {number}");
         assert!(drafted.0 == ordinary.0, "program {number} leaves other bytes in memory");
         clean += u64::from(ordinary.1.is_empty());
     }
-    assert!((programs / 10..programs * 9 / 10).contains(&clean), "{clean} programs have no finding");
+    assert!((programs / 20..programs * 9 / 10).contains(&clean), "{clean} programs have no finding");
+}
+
+#[test]
+fn random_cooperative_launches_give_the_same_memory_and_findings_on_any_number_of_cores() {
+    let (pools, programs, mut were_drafted) = (pools(), 500, 0);
+    for number in 0..programs {
+        let ordinary = history(number, true, true);
+        let [drafted, on_more] = [0, 1].map(|pool| pools[pool].install(|| history(number, true, false)));
+        assert_eq!(drafted.1, ordinary.1, "program {number}");
+        assert!(drafted.0 == ordinary.0, "program {number} leaves other bytes in memory");
+        assert!(drafted == on_more, "program {number} depends on the number of cores");
+        // A drafted block polls less often while it waits.
+        were_drafted += u64::from(drafted.2 < ordinary.2);
+    }
+    assert!((programs / 10..programs * 9 / 10).contains(&were_drafted), "{were_drafted} programs were drafted");
+}
+
+#[test]
+fn a_large_output_gets_every_written_byte_and_no_other() {
+    // Each thread writes its number to its own word, but every 1,000th does not.
+    const KERNELS: &str = ".visible .entry write(.param .u64 a) { .reg .b32 %r<4>; .reg .b64 %rd<2>; .reg .pred %p;
+        mov.u32 %r0, %tid.x; mov.u32 %r1, %ctaid.x; mad.lo.u32 %r0, %r1, 96, %r0; rem.u32 %r1, %r0, 1000;
+        ld.param.u64 %rd0, [a]; mad.wide.u32 %rd0, %r0, 4, %rd0; setp.ne.u32 %p, %r1, 999; @%p st.global.u32 [%rd0], %r0; ret; }";
+    const WORDS: u32 = 4001 * 96;
+    for pool in pools() {
+        let mut gpu = gpu_with(KERNELS);
+        let array = gpu.memory.allocate(4 * u64::from(WORDS), Label::default()).unwrap();
+        let (args, grid) = (&[array.0.to_le_bytes().to_vec()], Dim3::linear(WORDS / 96));
+        let launch = Launch { kernel: "write", grid, block: Dim3::linear(96), shared_bytes: 0, args };
+        pool.install(|| gpu.launch(&launch, &mut Analysis::default())).unwrap();
+        for word in 0..WORDS {
+            let at = Address(array.0 + 4 * u64::from(word));
+            let is_written = undefined_in(&gpu, at, 4).is_none();
+            let value = is_written.then(|| gpu.memory.read(at, 4).unwrap().to_vec());
+            assert_eq!(value, (word % 1000 != 999).then(|| word.to_le_bytes().to_vec()), "word {word}");
+        }
+    }
 }

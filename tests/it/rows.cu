@@ -67,6 +67,25 @@ __global__ void stays_in_its_row_or_is_flat_on_purpose(int* out) {
     out[x] = sum + 1000 * next;
 }
 
+// A load that only repeats an earlier one is left out, but not after a write or with another address.
+__global__ void reads_again(int* out, int one) {
+    __shared__ int tile[2][4];
+    int x = threadIdx.x, sum = out[x];
+    tile[0][x] = tile[1][x] = 3 - x;
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < 3; k++) sum = 3 * sum + tile[one][x];
+#pragma unroll
+    for (int k = 0, at = x; k < 3; k++) sum = 3 * sum + (at = tile[one][at]);
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < 3; k++) sum = 3 * sum + tile[one][x], tile[1][x] = sum % 4;
+    __syncthreads();
+#pragma unroll 1
+    for (int k = 0; k <= 4; k++) sum += tile[one - 1][k];  // => reads `tile[0][4]`
+    out[x] = sum;
+}
+
 int main() {
     int *out, sums[4];
     Board* board;
@@ -75,6 +94,7 @@ int main() {
     cudaMemset(board, 0, sizeof(Board));
     leaves_its_row<<<1, 4>>>(out, board);
     stays_in_its_row_or_is_flat_on_purpose<<<1, 4>>>(out);
+    reads_again<<<1, 4>>>(out, 1);
     cudaMemcpy(sums, out, sizeof(sums), cudaMemcpyDeviceToHost);
     printf("%d %d %d %d\n", sums[0], sums[1], sums[2], sums[3]);
 }

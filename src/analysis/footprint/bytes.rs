@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::sim::runs_of_ones;
+
 const PAGE_BYTES: u64 = 4096;
 const WORDS: usize = PAGE_BYTES as usize / 64;
 
@@ -75,13 +77,11 @@ impl ByteSet {
 
     /// Moves the bytes that lie in `from`, which has its pages to itself, so that its start comes to be at `to`.
     pub fn relocate(&mut self, from: &Range<u64>, to: u64) {
-        for (start, mut bits) in self.words(from).collect::<Vec<_>>() {
+        for (start, bits) in self.words(from).collect::<Vec<_>>() {
             self.pages.remove(&(start / PAGE_BYTES));
-            while bits != 0 {
-                let (skipped, run) = (bits.trailing_zeros(), (bits >> bits.trailing_zeros()).trailing_ones());
+            for (skipped, run) in runs_of_ones(bits) {
                 let first = to + (start - from.start) + u64::from(skipped);
                 self.insert(first..first + u64::from(run));
-                bits &= u64::MAX.unbounded_shl(skipped + run);
             }
         }
     }

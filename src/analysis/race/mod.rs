@@ -149,6 +149,7 @@ impl Races {
             size: op.bytes() as u8,
             observes: class.is_atomic() && model::observes(op),
             behind_flag: op.purpose.behind_flag,
+            stands_apart: access.stands_apart,
         };
         let is_fine = timeline.clocks.is_some() || timeline.warps[subwarp.warp as usize].lanes.is_some();
         let view = View { numbering: self.numbering, moment, grid: &self.grid, finer: is_fine.then_some(timeline) };

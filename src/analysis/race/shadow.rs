@@ -1,7 +1,7 @@
 //! The history of one memory space: a launch's global memory, or a block's shared memory since its last barrier.
 //!
-//! Most arrays are only read, or only updated atomically, and cannot race. Accesses to such an array are merely listed,
-//! and go into the chunks if and when something else comes.
+//! Most arrays are only read, or only updated atomically, or have each byte written once, and cannot race. Accesses to
+//! such an array are merely listed, and go into the chunks if and when something else comes.
 
 use std::ops::Range;
 
@@ -29,6 +29,28 @@ pub(super) struct Visit {
     pub size: u8,
     pub observes: bool,
     pub behind_flag: bool,
+    /// See [`Access::stands_apart`](crate::sim::observer::Access::stands_apart).
+    pub stands_apart: bool,
+}
+
+/// What some visits are. Visits that are all reads, or all atomic writes, cannot race with each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Reads,
+    AtomicWrites,
+    Any,
+}
+
+impl Visit {
+    #[inline]
+    fn sort(&self) -> Sort {
+        match self.class {
+            _ if self.behind_flag => Sort::Any,
+            Class::AtomicWrite => Sort::AtomicWrites,
+            class if class.writes() => Sort::Any,
+            _ => Sort::Reads,
+        }
+    }
 }
 
 /// What the check of a visit needs beside the visit.
@@ -51,8 +73,10 @@ pub(super) struct Shadow {
 struct Array {
     /// Whether its visits go straight into the chunks.
     contended: bool,
-    /// All reads, or all atomic writes.
+    /// Visits that cannot race with each other.
     list: Vec<Visit>,
+    /// Of those in the list.
+    sort: Option<Sort>,
 }
 
 #[derive(Default)]
@@ -70,7 +94,7 @@ impl Shadow {
     /// Forgets every access, and keeps the storage.
     pub fn clear(&mut self) {
         for array in self.arrays.values_mut() {
-            array.contended = false;
+            (array.contended, array.sort) = (false, None);
             array.list.clear();
         }
         self.listed = 0;
@@ -104,10 +128,9 @@ impl Shadow {
     pub fn visit(&mut self, visit: &Visit, context: &Context<'_>, list_limit: usize, clashes: &mut Vec<Clash>) {
         let array = self.arrays.entry(context.base).or_default();
         if !array.contended {
-            let harmless = (!visit.class.writes() || visit.class == Class::AtomicWrite) && !visit.behind_flag;
-            let alike = array.list.first().is_none_or(|first| first.class.writes() == visit.class.writes());
-            if harmless && alike && self.listed < list_limit {
-                self.listed += 1;
+            let sort = if array.sort.is_none_or(|sort| sort == visit.sort()) { visit.sort() } else { Sort::Any };
+            if (sort != Sort::Any || visit.stands_apart) && self.listed < list_limit {
+                (array.sort, self.listed) = (Some(sort), self.listed + 1);
                 return array.list.push(*visit);
             }
             array.contended = true;

@@ -22,7 +22,7 @@ pub(super) use soft::Rounding;
 
 use super::decode::Lowering;
 use super::kernel::{Slot, Slots};
-use super::lanes::{LANES, LaneMask, Row, UpTo, vectorised};
+use super::lanes::{LANES, Lane, LaneMask, Row, UpTo, vectorised};
 use crate::ptx::Type;
 
 /// Lowers the current instruction, if it is one of these and every modifier is known.
@@ -103,9 +103,15 @@ impl Compute {
     fn boxed_scalar(function: Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>) -> Self {
         Self::new(Box::new(move |registers, constants, src, dst, lanes| {
             let row = |index: usize| src.all[index].row(registers, constants);
-            let (a, b, c, d, mut result) = (row(0), row(1), row(2), row(3), registers[dst.index()]);
+            let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+            let of = |lane: Lane| function([a[lane], b[lane], c[lane], d[lane]]);
+            if lanes == LaneMask::ALL && are_uniform([a, b, c, d]) {
+                let value = of(Lane::new(0));
+                return registers[dst.index()].0.fill(value);
+            }
+            let mut result = registers[dst.index()];
             for lane in lanes {
-                result[lane] = function([a[lane], b[lane], c[lane], d[lane]]);
+                result[lane] = of(lane);
             }
             registers[dst.index()] = result;
         }))
@@ -161,6 +167,19 @@ vectorised! {
             result.0[lane] = function(a.0[lane], b.0[lane], c.0[lane]);
         }
         registers[dst.index()].blend(&result, lanes);
+    }
+}
+
+vectorised! {
+    /// Whether each row has one value in all its lanes.
+    fn are_uniform(rows: [&Row; 4]) -> bool {
+        let mut differing = 0;
+        for row in UpTo::<4> {
+            for lane in UpTo::<LANES> {
+                differing |= rows[row].0[lane] ^ rows[row].0[0];
+            }
+        }
+        differing == 0
     }
 }
 

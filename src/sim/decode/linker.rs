@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lowering, Unsupported, constants, flow, layout, registers, survey};
+use super::{Lowering, Unsupported, constants, flow, layout, registers, reloads, survey};
 use crate::ptx::{Initial, Operand, SourceLine, Variable};
 use crate::sim::address::{self, MAX_SHARED_ARRAYS};
 use crate::sim::kernel::{Action, Constant, Kernel, Op, Pc, Routine, SharedArray, Slot};
@@ -41,7 +41,8 @@ impl<'a> Linker<'a> {
         while let Some(&(function, called_at)) = self.wanted.get(self.kernel.routines.len()) {
             let (ops, mut routine);
             (self, ops, routine) = Lowering::new(self, function).run(called_at)?;
-            let mut ops = flow::mark_function(layout::arrange(ops), routine.registers, &self.kernel);
+            let ops = reloads::remove(layout::arrange(ops), routine.registers);
+            let mut ops = flow::mark_function(ops, routine.registers, &self.kernel);
             constants::propagate(&mut ops, routine.registers);
             registers::allocate(&mut ops, &mut routine);
             if self.is_library_kernel() {

@@ -15,6 +15,7 @@ mod memory;
 mod newer;
 mod operands;
 mod registers;
+mod reloads;
 mod subscripts;
 mod survey;
 mod texture;

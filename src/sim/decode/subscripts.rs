@@ -42,13 +42,12 @@ pub(super) fn needless(body: &Body) -> FxHashSet<usize> {
     // For each register, the one instruction that sets it, or `None` if several do.
     let (mut setters, mut labels) = (FxHashMap::default(), FxHashSet::default());
     for (index, instruction) in instructions() {
-        for (place, operand) in instruction.operands.iter().enumerate() {
-            visit(operand, &mut |leaf| match *leaf {
-                Operand::Register(Register(register)) if place == 0 && !is_check(instruction) => {
-                    setters.entry(register).and_modify(|only| *only = None).or_insert(Some(index));
-                }
-                Operand::Label(target) => drop(labels.insert(target)),
-                _ => {}
+        for_each_result(instruction, &mut |register| {
+            setters.entry(register).and_modify(|only| *only = None).or_insert(Some(index));
+        });
+        for operand in &instruction.operands {
+            visit(operand, &mut |leaf| {
+                labels.extend(if let Operand::Label(target) = *leaf { Some(target) } else { None })
             });
         }
     }
@@ -64,19 +63,24 @@ pub(super) fn needless(body: &Body) -> FxHashSet<usize> {
         _ => None,
     };
 
-    let (mut needless, mut checked, mut used) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let (mut needless, mut used) = (FxHashSet::default(), FxHashSet::default());
+    // For each register, the lengths that it has been checked against since it was last set, and where.
+    let mut checked = FxHashMap::<u32, FxHashSet<_>>::default();
     for (index, instruction) in instructions() {
         if labels.contains(&index) {
             checked.clear();
         }
+        for_each_result(instruction, &mut |register| _ = checked.remove(&register));
         if let Some((indices, dimensions, _)) = operands(&instruction.operands).filter(|_| is_check(instruction)) {
-            let mut is_safe = |(operand, dimension): (&Operand, &Dimension)| {
-                let is_known = |setter| match constant(setter) {
-                    Some(value) => value < dimension.length.into(),
-                    None => !checked.insert((setter, dimension.length, instruction.at)),
+            let mut is_safe =
+                |(operand, dimension): (&Operand, &Dimension)| match (setter(operand).and_then(constant), operand) {
+                    _ if !dimension.checked => true,
+                    (Some(value), _) => value < dimension.length.into(),
+                    (None, Operand::Register(it)) => {
+                        !checked.entry(it.0).or_default().insert((dimension.length, instruction.at))
+                    }
+                    (None, _) => false,
                 };
-                !dimension.checked || setter(operand).is_some_and(is_known)
-            };
             if indices[1..].iter().zip(&dimensions).all(&mut is_safe) {
                 needless.insert(index);
                 continue;
@@ -92,6 +96,17 @@ pub(super) fn needless(body: &Body) -> FxHashSet<usize> {
 
 fn is_check(instruction: &Instruction) -> bool {
     instruction.opcode.starts_with("subscripts.")
+}
+
+/// Calls `each` with every register that an instruction may set.
+fn for_each_result(instruction: &Instruction, each: &mut dyn FnMut(u32)) {
+    if let Some(first) = instruction.operands.first().filter(|_| !is_check(instruction)) {
+        visit(first, &mut |leaf| {
+            if let Operand::Register(Register(register)) = *leaf {
+                each(register);
+            }
+        });
+    }
 }
 
 /// Calls `each` with every register, number and name in an operand.

@@ -1,20 +1,27 @@
 //! A draft's own copy of each 64-byte chunk that its blocks touch in the arrays that the launch writes.
+//!
+//! Most are only written, so a copy gets the original's bytes only when it is first read.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::Spoiled;
 use crate::sim::bytes::Bytes;
 use crate::sim::kernel::MemoryOp;
-use crate::sim::lanes::{LaneMask, Row};
+use crate::sim::lanes::{LANES, LaneMask, Row, UpTo, vectorised};
+use crate::sim::words::runs_of_ones;
 
-pub(super) const CHUNK_BYTES: usize = 64;
+const CHUNK_BYTES: usize = 64;
+const GROUP: usize = 4;
 
 #[derive(Default)]
 pub(in crate::sim) struct Chunks {
     /// The copies, in the order of `all`.
     pub bytes: Bytes,
     all: Vec<Chunk>,
-    indices: FxHashMap<Place, u32>,
+    /// For each group of neighbouring chunks, where they are in `all`.
+    indices: FxHashMap<Place, [Option<u32>; GROUP]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,48 +55,56 @@ pub(super) fn both(one: Claim, other: Claim) -> Claim {
 pub(super) struct Stretch {
     pub allocation: u32,
     pub to: u32,
-    pub from: usize,
+    from: usize,
     pub length: u32,
 }
 
 impl Chunks {
     /// Notes a block's access to an allocation, and turns its lanes' positions there into positions in the copies.
+    /// Says whether the access [stands apart](crate::sim::observer::Access::stands_apart).
     pub fn redirect(
         &mut self,
         (allocation, original): (usize, &Bytes),
         (block, lanes): (u32, LaneMask),
         op: &MemoryOp,
         positions: &mut Row,
-    ) -> Result<(), Spoiled> {
-        // An access is aligned to its size, so it lies in one chunk.
-        let (span, chunk_bytes) = (u64::MAX >> (64 - op.bytes()), CHUNK_BYTES as u64);
-        let mut rest = lanes;
+    ) -> Result<bool, Spoiled> {
+        let (mut rest, mut stands_apart) = (lanes, true);
         while let Some(first) = rest.first() {
-            let number = positions[first] / chunk_bytes;
-            let index = self.index_of(Place { allocation: allocation as u32, number: number as u32 }, original);
-            let (mut touched, start) = (0, (index * CHUNK_BYTES) as u64);
-            for lane in rest {
-                let within = positions[lane] ^ (number * chunk_bytes);
-                if within >= chunk_bytes {
-                    break;
-                }
-                touched |= span << within;
-                positions[lane] = start | within;
-                rest.0 &= rest.0.wrapping_sub(1);
+            let number = positions[first] / CHUNK_BYTES as u64;
+            let index = self.index_of(Place { allocation: allocation as u32, number: number as u32 });
+            if !op.writes() {
+                self.fill(index, original);
             }
-            self.all[index].claim(block, if op.writes() { [0, touched] } else { [touched, 0] })?;
+            let (moved, touched) = move_lanes(positions, rest, op.bytes(), [number, index as u64]);
+            let lanes_meet = op.writes() && touched.count_ones() != moved.count() * op.bytes();
+            let is_new = self.all[index].claim(block, if op.writes() { [0, touched] } else { [touched, 0] })?;
+            stands_apart &= is_new && !lanes_meet;
+            rest -= moved;
         }
-        Ok(())
+        Ok(stands_apart)
     }
 
     #[inline]
-    fn index_of(&mut self, place: Place, original: &Bytes) -> usize {
-        *self.indices.entry(place).or_insert_with(|| {
-            let start = place.number as usize * CHUNK_BYTES;
-            self.bytes.append::<CHUNK_BYTES>(original, start);
+    fn index_of(&mut self, place: Place) -> usize {
+        let group = self.indices.entry(Place { number: place.number / GROUP as u32, ..place }).or_default();
+        *group[place.number as usize % GROUP].get_or_insert_with(|| {
+            self.bytes.grow::<CHUNK_BYTES>();
             self.all.push(Chunk { place, block: 0, current: [0; 2], earlier: [0; 2] });
             self.all.len() as u32 - 1
         }) as usize
+    }
+
+    /// Copies the bytes that the draft has not written from the original, if this is the chunk's first read.
+    #[inline]
+    fn fill(&mut self, index: usize, original: &Bytes) {
+        let Chunk { place, current, earlier, .. } = self.all[index];
+        let ([0, written], start) = (both(current, earlier), place.number as usize * CHUNK_BYTES) else { return };
+        let existing = u64::MAX >> CHUNK_BYTES.saturating_sub(original.len() - start);
+        for (skipped, length) in runs_of_ones(existing & !written) {
+            let from = start + skipped as usize;
+            self.bytes.copy(index * CHUNK_BYTES + skipped as usize, original, from..from + length as usize);
+        }
     }
 
     pub(super) fn claims(&self) -> impl Iterator<Item = (Place, Claim)> {
@@ -97,13 +112,10 @@ impl Chunks {
     }
 
     /// The copies, and the parts of them that were written.
-    pub(super) fn into_written(self) -> (Bytes, Vec<Stretch>) {
+    pub(super) fn into_written(mut self) -> (Bytes, Vec<Stretch>) {
         let mut stretches = Vec::<Stretch>::new();
-        for (index, (Place { allocation, number }, [_, mut written])) in self.claims().enumerate() {
-            while written != 0 {
-                let skipped = written.trailing_zeros();
-                let length = (written >> skipped).trailing_ones();
-                written &= u64::MAX.unbounded_shl(skipped + length);
+        for (index, (Place { allocation, number }, [_, written])) in self.claims().enumerate() {
+            for (skipped, length) in runs_of_ones(written) {
                 let (to, from) = (number * CHUNK_BYTES as u32 + skipped, index * CHUNK_BYTES + skipped as usize);
                 match stretches.last_mut() {
                     Some(last) if last.ends_at(allocation, to, from) => last.length += length,
@@ -111,24 +123,48 @@ impl Chunks {
                 }
             }
         }
+        if stretches.iter().all(|stretch| self.bytes.is_defined(stretch.source())) {
+            self.bytes.forget_poison();
+        }
         (self.bytes, stretches)
     }
 }
 
+vectorised! {
+    /// Moves those of `lanes` that are in one chunk to another. Gives them, and the bytes of the chunk that they touch.
+    fn move_lanes(positions: &mut Row, lanes: LaneMask, bytes: u32, [from, to]: [u64; 2]) -> (LaneMask, u64) {
+        // An access is aligned to its size, so it lies in one chunk.
+        let (span, chunk_bytes, mut touched) = (u64::MAX >> (64 - bytes), CHUNK_BYTES as u64, 0);
+        let moved = lanes & LaneMask::of(|lane| positions.0[lane] / chunk_bytes == from);
+        for lane in UpTo::<LANES> {
+            let is_moved = (u64::from(moved.0) >> lane & 1).wrapping_neg();
+            touched |= span << (positions.0[lane] % chunk_bytes) & is_moved;
+            positions.0[lane] ^= ((from ^ to) * chunk_bytes) & is_moved;
+        }
+        (moved, touched)
+    }
+}
+
 impl Chunk {
+    /// Says whether the claim is free of conflicts with the block's own earlier ones.
     #[inline]
-    fn claim(&mut self, block: u32, claim: Claim) -> Result<(), Spoiled> {
+    fn claim(&mut self, block: u32, claim: Claim) -> Result<bool, Spoiled> {
         if std::mem::replace(&mut self.block, block) != block {
             self.earlier = both(self.earlier, std::mem::take(&mut self.current));
         }
-        self.current = both(self.current, claim);
-        if conflict(self.earlier, claim) { Err(Spoiled) } else { Ok(()) }
+        let before = self.current;
+        self.current = both(before, claim);
+        if conflict(self.earlier, claim) { Err(Spoiled) } else { Ok(!conflict(before, claim)) }
     }
 }
 
 impl Stretch {
+    /// Where it lies in the draft.
+    pub fn source(&self) -> Range<usize> {
+        self.from..self.from + self.length as usize
+    }
+
     fn ends_at(&self, allocation: u32, to: u32, from: usize) -> bool {
-        (self.allocation, self.to.checked_add(self.length), self.from + self.length as usize)
-            == (allocation, Some(to), from)
+        (self.allocation, self.to.checked_add(self.length), self.source().end) == (allocation, Some(to), from)
     }
 }

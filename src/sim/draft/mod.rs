@@ -7,19 +7,23 @@
 //!
 //! What has to be noted depends on an array's [`Role`]. Most arrays are only read, and that costs nothing.
 
+mod backup;
+mod changes;
 mod chunks;
 mod ledger;
 mod repeats;
 mod updates;
 
-use chunks::{Chunks, Stretch};
+pub(super) use backup::Backup;
+pub(super) use changes::Changes;
+use chunks::Chunks;
 pub(super) use ledger::{Ledger, Role};
 pub(super) use repeats::Repeats;
-use rustc_hash::{FxHashMap, FxHashSet};
-use updates::Updates;
+use rustc_hash::FxHashMap;
+use updates::{Sort, Updates};
 
-use super::Memory;
-use super::bytes::Bytes;
+/// A draft tells the ledger about its atomics whenever they take this many more bytes.
+const RESERVED_AT_ONCE: usize = 1 << 16;
 
 /// The drafts of a launch cannot be used.
 pub(super) struct Spoiled;
@@ -30,22 +34,20 @@ pub(super) struct Draft<'a> {
     /// The ledger's answers, by allocation.
     roles: FxHashMap<usize, Role>,
     pub chunks: Chunks,
-    pub updates: Updates,
-}
-
-/// A draft whose blocks have finished.
-pub(super) struct Changes {
-    bytes: Bytes,
-    stretches: Vec<Stretch>,
     updates: Updates,
-    /// The written allocations that were also read.
-    inputs: FxHashSet<u32>,
+    /// How many bytes of those the ledger knows about.
+    reserved: usize,
 }
 
 impl<'a> Draft<'a> {
-    /// `share` is the fraction of the launch's blocks that it is for.
-    pub fn new(ledger: &'a Ledger, share: f64) -> Self {
-        Self { ledger, roles: FxHashMap::default(), chunks: Chunks::default(), updates: Updates::new(share) }
+    pub fn new(ledger: &'a Ledger) -> Self {
+        Self {
+            ledger,
+            roles: FxHashMap::default(),
+            chunks: Chunks::default(),
+            updates: Updates::default(),
+            reserved: 0,
+        }
     }
 
     /// The role of an allocation for which an access needs at least `wanted`.
@@ -57,27 +59,28 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn finish(self, memory: &Memory) -> Result<Changes, Spoiled> {
-        self.ledger.enter(self.chunks.claims(), memory)?;
+    /// Whether an allocation is already known to be read in place.
+    #[inline]
+    pub fn only_reads(&self, allocation: usize) -> bool {
+        self.roles.get(&allocation) == Some(&Role::Read)
+    }
+
+    /// Puts off atomics on an allocation, each with its position there and its operand.
+    pub fn put_off(&mut self, sort: Sort, atomics: impl Iterator<Item = (u64, u64)>) -> Result<(), Spoiled> {
+        self.updates.add(sort, atomics);
+        if self.updates.size() - self.reserved >= RESERVED_AT_ONCE { self.reserve() } else { Ok(()) }
+    }
+
+    fn reserve(&mut self) -> Result<(), Spoiled> {
+        let before = std::mem::replace(&mut self.reserved, self.updates.size());
+        self.ledger.reserve(self.reserved - before)
+    }
+
+    pub fn finish(mut self) -> Result<Changes, Spoiled> {
+        self.reserve()?;
+        self.ledger.enter(self.chunks.claims())?;
         let inputs = self.chunks.claims().filter(|(_, [read, _])| *read != 0).map(|(at, _)| at.allocation).collect();
         let (bytes, stretches) = self.chunks.into_written();
         Ok(Changes { bytes, stretches, updates: self.updates, inputs })
-    }
-}
-
-impl Changes {
-    pub fn apply(&self, memory: &mut Memory) {
-        for &Stretch { allocation, to, from, length } in &self.stretches {
-            let (allocation, from) = (&mut memory.allocations[allocation as usize], from..from + length as usize);
-            if !allocation.bytes().has_same(to as usize, &self.bytes, from.clone()) {
-                allocation.bytes_mut().copy(to as usize, &self.bytes, from);
-            }
-        }
-        self.updates.apply(memory);
-    }
-
-    /// Roughly the memory that it takes.
-    fn size(&self) -> usize {
-        self.bytes.len() + size_of_val(&self.stretches[..]) + self.updates.size()
     }
 }

@@ -83,7 +83,7 @@ impl Repeats {
 
 impl Remembered {
     fn apply(&mut self, memory: &mut Memory) {
-        self.changes.iter().flatten().for_each(|changes| changes.apply(memory));
+        Changes::apply(self.changes.as_deref().unwrap_or_default(), memory);
         self.arrays.iter_mut().for_each(|array| array.output = memory.allocations[array.index].version());
     }
 

@@ -1,6 +1,7 @@
 //! Atomics on global memory that a draft puts off. No thread looks at their results, so only their order has to be kept.
 
-use super::Spoiled;
+use std::ops::Range;
+
 use crate::ptx::Type;
 use crate::sim::Memory;
 use crate::sim::alu::{Int, atomic_add};
@@ -8,11 +9,11 @@ use crate::sim::atomic::updated;
 use crate::sim::kernel::Update;
 use crate::sim::words::{read, replace};
 
-/// A launch that makes more atomics than this is not drafted.
-const MOST: f64 = 32e6;
+/// The allocation that atomics go to, what they do, and their type.
+pub(super) type Sort = (usize, Update, Type);
 
-pub(in crate::sim) struct Updates {
-    most: usize,
+#[derive(Default)]
+pub(super) struct Updates {
     batches: Vec<Batch>,
     /// Each atomic's position and operand. One of 64 bits has the upper half of its operand in a second pair.
     pairs: Vec<[u32; 2]>,
@@ -20,23 +21,13 @@ pub(in crate::sim) struct Updates {
 
 /// Atomics of one sort that follow each other.
 struct Batch {
-    sort: (usize, Update, Type),
+    sort: Sort,
     /// Of pairs.
     count: usize,
 }
 
 impl Updates {
-    /// For a draft that has this share of the launch's blocks.
-    pub(super) fn new(share: f64) -> Self {
-        Self { most: (MOST * share) as usize, batches: Vec::new(), pairs: Vec::new() }
-    }
-
-    /// Adds atomics on an allocation, each with its position there and its operand.
-    pub fn add(
-        &mut self,
-        sort: (usize, Update, Type),
-        atomics: impl Iterator<Item = (u64, u64)>,
-    ) -> Result<(), Spoiled> {
+    pub fn add(&mut self, sort: Sort, atomics: impl Iterator<Item = (u64, u64)>) {
         let (before, is_wide) = (self.pairs.len(), sort.2.bytes() > 4);
         for (position, operand) in atomics {
             self.pairs.push([position as u32, operand as u32]);
@@ -49,14 +40,24 @@ impl Updates {
             Some(last) if last.sort == sort => last.count += count,
             _ => self.batches.push(Batch { sort, count }),
         }
-        if self.pairs.len() > self.most { Err(Spoiled) } else { Ok(()) }
     }
 
-    pub(super) fn apply(&self, memory: &mut Memory) {
+    fn by_batch(&self) -> impl Iterator<Item = (Sort, &[[u32; 2]])> {
         let mut rest = &self.pairs[..];
-        for &Batch { sort: (allocation, update, ty), count } in &self.batches {
+        self.batches.iter().map(move |batch| (batch.sort, rest.split_off(..batch.count).unwrap_or_default()))
+    }
+
+    /// The bytes of each allocation that they change.
+    pub fn targets(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.by_batch().flat_map(|((allocation, _, ty), pairs)| {
+            let (bytes, positions) = (ty.bytes() as usize, pairs.iter().map(|&[at, _]| at as usize));
+            positions.step_by(bytes.div_ceil(4)).map(move |at| (allocation, at..at + bytes))
+        })
+    }
+
+    pub fn apply(&self, memory: &mut Memory) {
+        for ((allocation, update, ty), pairs) in self.by_batch() {
             let (data, int) = (&mut memory.allocations[allocation].bytes_mut().data, Int::of(ty));
-            let pairs = rest.split_off(..count).unwrap_or_default();
             let any = |old, operand| updated(update, ty, int, [old, operand, 0], true);
             // A short loop lets the processor wait for many cache misses at once, so sums have their own.
             match (update, ty, ty.bytes()) {
@@ -71,7 +72,7 @@ impl Updates {
         }
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         size_of_val(&self.pairs[..])
     }
 }

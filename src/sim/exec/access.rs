@@ -1,5 +1,7 @@
 //! Checks a warp's load, store or atomic, splits it by the arrays that it touches, and tells the observer.
 
+use super::global::Route;
+use super::grid_sync::GridSync;
 use super::stale::Stale;
 use super::transfer::Transfer;
 use super::warp::{Strand, Turn};
@@ -7,28 +9,27 @@ use super::window::Window;
 use crate::ptx::Space;
 use crate::sim::Halt;
 use crate::sim::address::SHARED;
-use crate::sim::draft::Role;
 use crate::sim::kernel::{Effect, MemoryOp, Op, Pc};
 use crate::sim::lanes::{LANES, LaneMask, LaneOrder, Row, UpTo, vectorised};
 use crate::sim::observer::{Access, Changed, Region, Trouble, Usage, Value};
 
 #[inline(always)]
-fn generic_address(base: u64, memory: &MemoryOp) -> u64 {
+pub(super) fn generic_address(base: u64, memory: &MemoryOp) -> u64 {
     let (mask, window) = if memory.space == Some(Space::Shared) { (u32::MAX.into(), SHARED) } else { (u64::MAX, 0) };
     base.wrapping_add(memory.offset) & mask | window
 }
 
 /// Where the lanes of an access go, as seen from one window.
-struct Located {
-    addresses: Row,
+pub(super) struct Located {
+    pub addresses: Row,
     /// Each lane's place in the window's store, which means nothing for a lane that is outside.
-    positions: Row,
-    inside: LaneMask,
-    misaligned: LaneMask,
+    pub positions: Row,
+    pub inside: LaneMask,
+    pub misaligned: LaneMask,
 }
 
 vectorised! {
-    fn locate(bases: &Row, memory: &MemoryOp, window: &Window) -> Located {
+    pub(super) fn locate(bases: &Row, memory: &MemoryOp, window: &Window) -> Located {
         let (bytes, mut addresses, mut positions) = (u64::from(memory.bytes()), Row([0; LANES]), Row([0; LANES]));
         let (starts, mut farthest, mut low_bits) = ((window.length + 1).saturating_sub(bytes), 0, 0);
         for lane in UpTo::<LANES> {
@@ -75,9 +76,9 @@ impl Turn<'_, '_> {
                 return Err(Halt::Misaligned);
             }
             let strand = &Strand { lanes, ..*strand };
-            let role = self.draft(strand, (op, memory), &mut window, positions)?;
+            let route = self.draft(strand, (op, memory), &mut window, positions)?;
             let transfer = Transfer { op, memory, window, addresses, positions };
-            self.carry_out(strand, &transfer, role, continued);
+            self.carry_out(strand, &transfer, route, continued);
             pending -= lanes;
             continued = true;
         }
@@ -85,9 +86,8 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    /// `role` is that of the array, in a draft.
     #[inline]
-    fn carry_out(&mut self, strand: &Strand, transfer: &Transfer<'_>, role: Option<Role>, continued: bool) {
+    fn carry_out(&mut self, strand: &Strand, transfer: &Transfer<'_>, route: Route, continued: bool) {
         let Transfer { memory, window, addresses, .. } = *transfer;
         let region = window.region;
         let contended = matches!(region, Region::Global | Region::Shared);
@@ -102,7 +102,7 @@ impl Turn<'_, '_> {
             Stale::default()
         };
         let changed = match contended && self.machine.interest.values {
-            _ if role == Some(Role::Updated) => Changed::default(),
+            _ if route == Route::PutOff => Changed::default(),
             true => self.transfer_showing_values(strand, transfer, order, &stale),
             false => self.transfer(strand, transfer, order),
         };
@@ -113,21 +113,27 @@ impl Turn<'_, '_> {
         if changed != Changed::default() {
             self.machine.changed();
         }
+        let is_grid_counter = window.start == self.machine.dispatch.workspace;
         self.fuel -= i32::from(contended);
+        if contended && !is_grid_counter {
+            self.block.grid_sync = GridSync::Away;
+        }
         if let Some(sample) = self.machine.device.sample.as_mut().filter(|_| region == Region::Global) {
             sample.note(window.start, memory, strand.lanes, transfer.positions);
         }
         let base = window.base();
         let (subwarp, stale) = (self.subwarp(strand), stale.lanes());
-        let mut access = Access { subwarp, op: memory, region, addresses, base, order, changed, stale, continued };
+        let stands_apart = route == Route::Copied { stands_apart: true };
+        let mut access =
+            Access { subwarp, op: memory, region, addresses, base, order, changed, stale, continued, stands_apart };
         if memory.asynchronous || self.block.copies.any_in_flight() && !memory.purpose.speculative {
             access.subwarp.lanes = self.check_copies(strand, transfer.op, &access);
         }
-        if matches!(role, Some(Role::Read | Role::Updated)) {
+        if matches!(route, Route::Unraced | Route::PutOff) {
             if !memory.purpose.speculative {
                 self.tell_unraced(strand, memory, addresses);
             }
-        } else if window.start == self.machine.dispatch.workspace {
+        } else if is_grid_counter {
             // Cooperative groups count the blocks at the grid's barrier there, and poll the count.
             if memory.writes() {
                 self.machine.tell(|observer, scene| observer.arrived_at_grid(scene, subwarp.block));
@@ -138,7 +144,7 @@ impl Turn<'_, '_> {
     }
 
     #[inline]
-    fn tell_unraced(&mut self, strand: &Strand, memory: &MemoryOp, addresses: &Row) {
+    pub fn tell_unraced(&mut self, strand: &Strand, memory: &MemoryOp, addresses: &Row) {
         if self.machine.interest.addresses {
             let subwarp = self.subwarp(strand);
             self.machine.tell(|observer, scene| observer.unraced(scene, subwarp, memory, addresses));
@@ -157,17 +163,8 @@ impl Turn<'_, '_> {
             let Located { addresses, inside, .. } = &locate(bases, memory, &window);
             let lanes = pending & *inside;
             pending -= lanes | LaneMask::only(first);
-            let mut access = Access {
-                subwarp: self.subwarp(&Strand { lanes, pc: load, ..*strand }),
-                op: memory,
-                region: window.region,
-                addresses,
-                base: window.base(),
-                order: LaneOrder::ASCENDING,
-                changed: Changed::default(),
-                stale: LaneMask::NONE,
-                continued: false,
-            };
+            let subwarp = self.subwarp(&Strand { lanes, pc: load, ..*strand });
+            let mut access = Access::plain(subwarp, memory, window.region, addresses, window.base());
             if self.block.copies.any_in_flight() {
                 access.subwarp.lanes = self.check_copies(&Strand { lanes, ..*strand }, op, &access);
             }

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::block::Block;
+use super::grid_sync::GridSync;
 use super::step::true_lanes;
 use super::warp::{State, Strand, Turn};
 use crate::sim::bytes::Poison;
@@ -32,6 +33,11 @@ struct Barrier {
 }
 
 impl Barriers {
+    /// How many threads have come to the barrier of `__syncthreads()`.
+    pub fn waiting(&self) -> u32 {
+        self.each[0].voters
+    }
+
     pub fn reset(&mut self) {
         if self.occupied != 0 {
             *self = Self::default();
@@ -139,6 +145,7 @@ impl Block {
                 machine.fault(first.witness(), Trouble::BarrierSkipped { exited });
             }
         }
+        self.state.grid_sync = if partial.is_none() { GridSync::Gathered } else { GridSync::Away };
         self.state.shared.settle();
         if let Some(weak) = &mut machine.weak {
             weak.barrier(at.id.0, machine.device.steps);

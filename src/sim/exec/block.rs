@@ -1,10 +1,11 @@
 //! A running block: its warps, its shared memory and its barriers.
 
-use super::Machine;
 use super::barrier::Barriers;
 use super::copies::Copies;
+use super::grid_sync::GridSync;
 use super::mbarrier::Mbarriers;
 use super::warp::{State, Turn, Warp};
+use super::{Machine, along};
 use crate::finding::Halted;
 use crate::sim::Halt;
 use crate::sim::bytes::Bytes;
@@ -22,25 +23,29 @@ pub(super) struct Block {
 #[derive(Default)]
 pub(super) struct BlockState {
     pub at: BlockAt,
+    /// `blockIdx`.
+    pub position: [u64; 3],
     pub shared: Bytes,
     pub barriers: Barriers,
     pub mbarriers: Mbarriers,
     pub copies: Copies,
+    pub grid_sync: GridSync,
     /// Threads that have not exited.
     pub live: u32,
     pub steps: u64,
 }
 
 impl Block {
-    pub fn new(resident: usize, warps: usize) -> Self {
+    pub fn new(resident: usize, machine: &Machine<'_>) -> Self {
         let state = BlockState { at: BlockAt { resident, ..BlockAt::default() }, ..BlockState::default() };
-        Self { state, warps: (0..warps as u32).map(Warp::new).collect() }
+        Self { state, warps: (0..machine.given.warps() as u32).map(Warp::new).collect() }
     }
 
     pub fn start(&mut self, at: BlockAt, machine: &mut Machine<'_>) {
         let threads = machine.dispatch.launch.block.count() as u32;
         let (state, reserved) = (&mut self.state, machine.dispatch.kernel.reserved_shared_bytes as usize);
-        (state.at, state.live, state.steps) = (at, threads, 0);
+        (state.at, state.live, state.steps, state.grid_sync) = (at, threads, 0, GridSync::Away);
+        state.position = [0, 1, 2].map(|axis| along(machine.dispatch.launch.grid.position(at.id.0), axis));
         state.shared.reset(reserved + machine.dispatch.shared_bytes(), machine.device.schedule.junk());
         // Cooperative groups clear only their own bits of the reserved memory, and never look at the others.
         state.shared.overwrite(0..reserved);

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use super::warp::{Strand, Turn};
 use crate::sim::kernel::{Op, Pc};
-use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row};
+use crate::sim::lanes::{LANES, Lane, LaneMask, Row};
 use crate::sim::observer::{Access, Region, Subwarp, Trouble};
 
 /// For each lane of a warp, the copies with a lower serial number than this.
@@ -97,17 +97,9 @@ impl Turn<'_, '_> {
                 let kernel = self.machine.dispatch.kernel;
                 let Some(op) = kernel.memory_op(flight.pc).filter(|_| lanes.any()) else { continue };
                 flight.untold -= lanes;
-                let access = Access {
-                    subwarp: Subwarp { block: self.block.at, warp: flight.warp, lanes, pc: flight.pc },
-                    op,
-                    region,
-                    addresses: &flight.addresses,
-                    base: flight.base,
-                    order: LaneOrder::ASCENDING,
-                    changed: Default::default(),
-                    stale: LaneMask::NONE,
-                    continued: true,
-                };
+                let subwarp = Subwarp { block: self.block.at, warp: flight.warp, lanes, pc: flight.pc };
+                let access =
+                    Access { continued: true, ..Access::plain(subwarp, op, region, &flight.addresses, flight.base) };
                 self.machine.tell(|observer, scene| observer.copy_ended(scene, &access));
             }
         }

@@ -58,6 +58,19 @@ impl Frame {
         blend(&mut self.registers[slot.index()], values, lanes);
         self.poisons.clear(slot, lanes);
     }
+
+    /// Gives them all the same value.
+    #[inline]
+    pub fn fill(&mut self, slot: Slot, value: u64, lanes: LaneMask) {
+        fill(&mut self.registers[slot.index()], value, lanes);
+        self.poisons.clear(slot, lanes);
+    }
+}
+
+vectorised! {
+    fn fill(register: &mut Row, value: u64, lanes: LaneMask) {
+        register.blend(&Row([value; LANES]), lanes);
+    }
 }
 
 vectorised! {
@@ -69,6 +82,6 @@ vectorised! {
 impl Turn<'_, '_> {
     #[inline]
     pub fn row(&self, strand: &Strand, slot: Slot) -> &Row {
-        slot.row(&self.warp.frames[strand.frame].registers, &self.machine.constants)
+        slot.row(&self.warp.frames[strand.frame].registers, &self.machine.given.constants)
     }
 }

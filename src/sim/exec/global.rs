@@ -16,6 +16,20 @@ pub(super) enum Global<'a> {
     Drafted(&'a Memory, Box<Draft<'a>>),
 }
 
+/// How an access reaches its bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    Direct,
+    /// It reads an array that no draft writes.
+    Unraced,
+    /// It goes to the draft's copies.
+    Copied {
+        stands_apart: bool,
+    },
+    /// It is an atomic that the draft makes later.
+    PutOff,
+}
+
 impl Deref for Global<'_> {
     type Target = Memory;
     #[inline]
@@ -66,7 +80,7 @@ impl From<Spoiled> for Halt {
 }
 
 impl Turn<'_, '_> {
-    /// In a draft, gives the role of the array that an access goes to, and leads the access to where it belongs.
+    /// In a draft, leads an access to where it belongs.
     #[inline]
     pub fn draft(
         &mut self,
@@ -74,31 +88,45 @@ impl Turn<'_, '_> {
         (op, memory): (&Op, &MemoryOp),
         window: &mut Window,
         positions: &mut Row,
-    ) -> Result<Option<Role>, Spoiled> {
+    ) -> Result<Route, Spoiled> {
         let (Global::Drafted(original, draft), Store::Allocation(index)) = (&mut self.machine.memory, window.store)
         else {
-            return Ok(None);
+            return Ok(Route::Direct);
         };
-        let original = original.allocations[index].bytes();
-        let role = draft.role(index, role_for(memory).ok_or(Spoiled)?)?;
+        let (original, frame) = (original.allocations[index].bytes(), &mut self.warp.frames[strand.frame]);
+        let role = if window.start == self.machine.dispatch.workspace {
+            self.block.grid_sync.advance(memory.writes())?;
+            if memory.writes() { Role::Updated } else { Role::Read }
+        } else {
+            draft.role(index, role_for(memory).ok_or(Spoiled)?)?
+        };
         match (role, memory.update()) {
+            (Role::Read, _) => Ok(Route::Unraced),
             (Role::Written, _) => {
-                draft.chunks.redirect((index, original), (self.block.at.id.0, strand.lanes), memory, positions)?;
                 window.store = Store::Draft;
+                let by = (self.block.at.id.0, strand.lanes);
+                Ok(Route::Copied { stands_apart: draft.chunks.redirect((index, original), by, memory, positions)? })
             }
-            (Role::Updated, Some(update)) => {
+            (Role::Updated, update) => {
                 let is_poison = |lane| original.poison(positions[lane] as usize, memory.bytes() as usize).0 != 0;
                 if !original.is_whole() && strand.lanes.into_iter().any(is_poison) {
                     return Err(Spoiled);
                 }
-                let operands = op.src[1].row(&self.warp.frames[strand.frame].registers, &self.machine.constants);
+                let operands = op.src[1].row(&frame.registers, &self.machine.given.constants);
                 let atomics = strand.lanes.into_iter().map(|lane| (positions[lane], operands[lane]));
-                draft.updates.add((index, update, memory.ty), atomics)?;
+                draft.put_off((index, update.ok_or(Spoiled)?, memory.ty), atomics)?;
+                if let Some(lane) = strand.lanes.first().filter(|_| memory.observed) {
+                    // Only `grid.sync()` looks, and only at a bit that stays the same until the last block has come.
+                    frame.fill(
+                        op.dst[0],
+                        original.value(positions[lane] as usize, memory.bytes() as usize),
+                        strand.lanes,
+                    );
+                }
                 self.demand_defined(strand, op.src[1], memory.ty.mask(), Usage::Atomic);
+                Ok(Route::PutOff)
             }
-            _ => {}
         }
-        Ok(Some(role))
     }
 }
 

@@ -17,7 +17,7 @@ const PATIENCE: u64 = 1 << 22;
 impl Machine<'_> {
     /// How many blocks can run at once.
     pub(super) fn room(&mut self) -> Result<usize, Halt> {
-        let warps = self.thread_indices.len();
+        let warps = self.given.warps();
         let each = RESIDENT_BLOCKS
             .min(RESIDENT_WARPS / warps)
             .min(RESIDENT_SHARED_BYTES / self.dispatch.shared_bytes().max(1));
@@ -36,7 +36,7 @@ impl Machine<'_> {
     pub(super) fn run_grid(&mut self) -> Result<(), Halt> {
         let sampled = self.device.sample.as_ref().and_then(|sample| sample.choose(self.dispatch.launch.grid));
         self.blocks = sampled.as_ref().map_or(self.blocks, |blocks| blocks.len() as u64);
-        let (total, warps) = (self.blocks, self.thread_indices.len());
+        let (total, warps) = (self.blocks, self.given.warps());
         let most = self.room()?;
         let fewest = self.device.schedule.resident_blocks.min(most);
         let (mut running, mut vacated) = (Vec::<Block>::new(), Vec::<Block>::new());
@@ -47,7 +47,7 @@ impl Machine<'_> {
                 if queue.is_empty() {
                     queue = self.device.schedule.next_blocks(started, total);
                 }
-                let mut block = vacated.pop().unwrap_or_else(|| Block::new(running.len(), warps));
+                let mut block = vacated.pop().unwrap_or_else(|| Block::new(running.len(), self));
                 let at = BlockAt { id: BlockId(queue.pop().unwrap_or_default()), resident: block.state.at.resident };
                 block.start(at, self);
                 running.push(block);

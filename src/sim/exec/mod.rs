@@ -9,11 +9,16 @@ mod collective;
 mod copies;
 mod drafting;
 mod frame;
+mod given;
 mod global;
 mod grid;
+mod grid_sync;
 mod matrix;
 mod mbarrier;
+mod packed;
 mod poison;
+mod share;
+mod shortcut;
 mod spin;
 mod stale;
 mod steering;
@@ -25,13 +30,14 @@ mod transfer;
 mod warp;
 mod window;
 
+use std::cell::Cell;
+
+use given::Given;
 use global::Global;
 use rustc_hash::FxHashSet;
 
-use super::bytes::Bytes;
 use super::draft::Repeats;
-use super::kernel::{Constant, Kernel};
-use super::lanes::{LANES, Row};
+use super::kernel::Kernel;
 use super::observer::{Fault, Interest, OpTally, Scene, Trouble, Witness};
 use super::sample::Sample;
 use super::schedule::Schedule;
@@ -108,16 +114,17 @@ pub(super) struct Dispatch<'a> {
 /// What all the blocks of a launch share.
 struct Machine<'a> {
     dispatch: Dispatch<'a>,
+    given: &'a Given,
     device: &'a mut Device,
     memory: Global<'a>,
     observer: &'a mut dyn Observer,
     interest: Interest,
     /// Only under some seeds, and only in a kernel whose threads look at what others are writing.
     weak: Option<Box<WeakMemory>>,
-    params: Bytes,
-    constants: Vec<Row>,
-    /// `threadIdx` for each warp of a block.
-    thread_indices: Vec<[Row; 3]>,
+    /// Whether no part of the run needs to see each load: see [`shortcut`].
+    takes_shortcuts: bool,
+    /// By the low bits of an instruction's place, the allocation that it last went to.
+    last_allocations: [Cell<usize>; 64],
     tallies: Vec<OpTally>,
     /// How many instructions have changed memory. While this stands still, a spinning thread has nothing new to see.
     changes: u64,
@@ -141,7 +148,8 @@ pub(super) fn run(
     observer: &mut dyn Observer,
 ) -> Result<(), Halt> {
     memory.settle();
-    let mut machine = Machine::new(dispatch, device, Global::Whole(memory), observer);
+    let given = Given::by(&dispatch);
+    let mut machine = Machine::new(dispatch, &given, device, Global::Whole(memory), observer);
     machine.tell(|observer, scene| observer.launch_started(scene));
     machine.device.launches += 1;
     let outcome = machine.run_drafts().unwrap_or_else(|| machine.run_grid());
@@ -159,23 +167,6 @@ fn along(size: Dim3, axis: usize) -> u64 {
     [size.x, size.y, size.z][axis].into()
 }
 
-fn evaluate(constant: Constant, dispatch: &Dispatch<'_>, params: &Bytes) -> u64 {
-    match constant {
-        Constant::Bits(bits) => bits,
-        Constant::Param { offset, bytes, signed } => transfer::extend(params.value(offset, bytes), bytes, signed),
-        Constant::BlockSize(axis) => along(dispatch.launch.block, axis),
-        Constant::GridSize(axis) => along(dispatch.launch.grid, axis),
-        Constant::DynamicSharedBytes => dispatch.launch.shared_bytes.into(),
-        Constant::TotalSharedBytes => dispatch.shared_bytes() as u64,
-        Constant::Workspace { shift } => (dispatch.workspace >> shift) as u32 as u64,
-    }
-}
-
-fn thread_indices(block: Dim3) -> Vec<[Row; 3]> {
-    let row = |first: usize, axis| Row(std::array::from_fn(|lane| along(block.position((first + lane) as u32), axis)));
-    (0..block.count() as usize).step_by(LANES).map(|first| [0, 1, 2].map(|axis| row(first, axis))).collect()
-}
-
 impl Dispatch<'_> {
     fn shared_bytes(&self) -> usize {
         self.kernel.static_shared_bytes as usize + self.launch.shared_bytes as usize
@@ -183,23 +174,20 @@ impl Dispatch<'_> {
 }
 
 impl<'a> Machine<'a> {
-    fn new(dispatch: Dispatch<'a>, device: &'a mut Device, memory: Global<'a>, observer: &'a mut dyn Observer) -> Self {
-        let mut params = Bytes::unwritten(dispatch.kernel.params.last().map_or(0, |last| last.end));
-        for (place, arg) in dispatch.kernel.params.iter().zip(dispatch.launch.args) {
-            params.overwrite(place.clone()).copy_from_slice(arg);
-        }
+    fn new(
+        dispatch: Dispatch<'a>,
+        given: &'a Given,
+        device: &'a mut Device,
+        memory: Global<'a>,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
         let interest = observer.interest();
         let is_weak = device.schedule.is_weak && dispatch.kernel.has_polling;
         Self {
             weak: is_weak.then(|| Box::new(WeakMemory::new(device.assumes_acquires))),
-            constants: dispatch
-                .kernel
-                .constants
-                .iter()
-                .map(|&constant| Row::splat(evaluate(constant, &dispatch, &params)))
-                .collect(),
-            thread_indices: thread_indices(dispatch.launch.block),
+            takes_shortcuts: !is_weak && !interest.tallies && !interest.values && device.sample.is_none(),
             tallies: vec![OpTally::default(); if interest.tallies { dispatch.kernel.ops.len() } else { 0 }],
+            last_allocations: [const { Cell::new(0) }; _],
             changes: 0,
             idle_polls: 0,
             call_bytes: 0,
@@ -213,7 +201,7 @@ impl<'a> Machine<'a> {
             memory,
             observer,
             interest,
-            params,
+            given,
         }
     }
 

@@ -1,6 +1,5 @@
 //! The inner loop: runs one strand until it branches apart, waits, meets another or is pre-empted.
 
-use super::along;
 use super::warp::{State, Strand, Turn};
 use crate::finding::Halted;
 use crate::sim::Halt;
@@ -38,22 +37,20 @@ impl Turn<'_, '_> {
             match &op.action {
                 _ if lanes.is_empty() => {}
                 Action::Compute(compute) => {
-                    let (frame, constants) = (&mut self.warp.frames[strand.frame], &self.machine.constants);
+                    let (frame, constants) = (&mut self.warp.frames[strand.frame], &self.machine.given.constants);
                     if frame.poisons.may_have_any() {
                         frame.spread_poison(op, compute, lanes, constants);
                     }
                     (compute.run)(&mut frame.registers, constants, &op.src, op.dst.all[0], lanes);
                 }
+                Action::Memory(memory) if self.load_quickly(&active, op, memory).is_some() => {}
                 Action::Memory(memory) => self.access(&active, op, memory)?,
                 Action::Consume { back } => self.consume(&active, op, active.pc - back),
                 Action::Texture(texture) => self.use_texture(&active, op, texture)?,
-                Action::Special(special) => {
-                    let row = self.special(*special, lanes)?;
-                    self.warp.frames[strand.frame].write(op.dst[0], &row, lanes);
-                }
+                Action::Special(special) => self.read_special(&active, op, *special)?,
                 Action::FrameAddress(area, offset) => {
                     let frame = &mut self.warp.frames[strand.frame];
-                    frame.write(op.dst[0], &Row::splat(address::frame(frame.depth, *area) + u64::from(*offset)), lanes);
+                    frame.fill(op.dst[0], address::frame(frame.depth, *area) + u64::from(*offset), lanes);
                 }
                 Action::Fence(scope) => self.fence(&active, *scope),
                 Action::Subscripts(subscripts) => self.check_subscripts(&active, op, subscripts),
@@ -83,7 +80,7 @@ impl Turn<'_, '_> {
             return strand.pc;
         }
         let (ops, registers, constants) =
-            (&machine.dispatch.kernel.ops, &mut frame.registers[..], &machine.constants[..]);
+            (&machine.dispatch.kernel.ops, &mut frame.registers[..], &machine.given.constants[..]);
         let mut pc = strand.pc;
         while pc + 1 < meeting {
             let op = &ops[pc as usize];
@@ -134,20 +131,24 @@ impl Turn<'_, '_> {
         Ok(None)
     }
 
-    fn special(&mut self, special: Special, lanes: LaneMask) -> Result<Row, Halt> {
-        let block = self.block.at.id.0;
-        Ok(Row::splat(match special {
-            Special::Thread(axis) => return Ok(self.machine.thread_indices[self.warp.index as usize][axis]),
-            Special::OfLane(function) => return Ok(Row(std::array::from_fn(|lane| function(lane as u32).into()))),
-            Special::Block(axis) => along(self.machine.dispatch.launch.grid.position(block), axis),
-            Special::Warp => self.warp.index.into(),
-            Special::Multiprocessor => (block % MULTIPROCESSORS).into(),
-            Special::ActiveMask => lanes.0.into(),
+    fn read_special(&mut self, strand: &Strand, op: &Op, special: Special) -> Result<(), Halt> {
+        let (block, frame) = (self.block.at.id.0, &mut self.warp.frames[strand.frame]);
+        let (slot, lanes) = (op.dst.all[0], strand.lanes);
+        match special {
+            Special::Thread(axis) => {
+                frame.write(slot, &self.machine.given.thread_indices[self.warp.index as usize][axis], lanes);
+            }
+            Special::OfLane(of) => frame.write(slot, &Row(std::array::from_fn(|lane| of(lane as u32).into())), lanes),
+            Special::Block(axis) => frame.fill(slot, self.block.position[axis], lanes),
+            Special::Warp => frame.fill(slot, self.warp.index.into(), lanes),
+            Special::Multiprocessor => frame.fill(slot, (block % MULTIPROCESSORS).into(), lanes),
+            Special::ActiveMask => frame.fill(slot, lanes.0.into(), lanes),
             Special::Clock { shift } => {
                 self.machine.memory.demand_whole()?;
                 self.warp.watch.disturb();
-                (self.machine.device.steps * CYCLES_PER_STEP) >> shift
+                frame.fill(slot, (self.machine.device.steps * CYCLES_PER_STEP) >> shift, lanes);
             }
-        }))
+        }
+        Ok(())
     }
 }

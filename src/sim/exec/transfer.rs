@@ -8,7 +8,7 @@ use crate::sim::bytes::{Bytes, Poison, Reason};
 use crate::sim::kernel::{Effect, MemoryOp, Op, Update};
 use crate::sim::lanes::{LANES, Lane, LaneMask, LaneOrder, Row, UpTo, vectorised};
 use crate::sim::observer::{Changed, Region, Usage};
-use crate::sim::words::{gather, read, replace, scatter};
+use crate::sim::words::{are_defined, gather, read, replace, scatter};
 
 /// An access whose lanes are all inside one window.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) fn extend(value: u64, bytes: usize, signed: bool) -> u64 {
 }
 
 vectorised! {
-    fn extend_signs(values: &mut Row, bytes: usize, lanes: LaneMask) {
+    pub(super) fn extend_signs(values: &mut Row, bytes: usize, lanes: LaneMask) {
         let mut extended = *values;
         for lane in UpTo::<LANES> {
             extended.0[lane] = extend(values.0[lane], bytes, true);
@@ -42,11 +42,7 @@ vectorised! {
 #[inline]
 fn load<const N: usize>(bytes: &Bytes, positions: &Row, skip: usize, lanes: LaneMask, values: &mut Row) -> bool {
     gather::<N>(&bytes.data[skip..], positions, lanes, values);
-    bytes.defined().is_none_or(|defined| {
-        let mut bits = Row::splat(u64::MAX);
-        gather::<N>(&defined[skip..], positions, lanes, &mut bits);
-        !bits.0.iter().fold(u64::MAX, |all, bits| all & bits) << (64 - 8 * N) == 0
-    })
+    bytes.defined().is_none_or(|defined| are_defined::<N>(&defined[skip..], positions, lanes))
 }
 
 impl Turn<'_, '_> {

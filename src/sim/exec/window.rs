@@ -57,7 +57,8 @@ impl Turn<'_, '_> {
         let within = |wanted: Space| space.is_none_or(|space| space == wanted);
         match address::zone(address) {
             Zone::Global => {
-                let index = self.machine.memory.find(address)?;
+                let guesses = &self.machine.last_allocations;
+                let index = self.machine.memory.find_again(address, &guesses[strand.pc as usize % guesses.len()])?;
                 let allocation = &self.machine.memory.allocations[index];
                 let region = match allocation.owner {
                     Owner::Freed => return None,
@@ -92,7 +93,7 @@ impl Turn<'_, '_> {
                 })
             }
             Zone::KernelParams if !writes => {
-                Some(Window::over(Store::KernelParams, Region::Other, KERNEL_PARAMS, self.machine.params.len()))
+                Some(Window::over(Store::KernelParams, Region::Other, KERNEL_PARAMS, self.machine.given.params.len()))
             }
             _ => None,
         }
@@ -105,7 +106,7 @@ impl Turn<'_, '_> {
             Store::Draft => self.machine.memory.bytes(None),
             Store::Shared => &self.block.shared,
             Store::Frame(frame, area) => &self.warp.frames[frame].areas[area as usize],
-            Store::KernelParams => &self.machine.params,
+            Store::KernelParams => &self.machine.given.params,
         }
     }
 
@@ -116,7 +117,7 @@ impl Turn<'_, '_> {
             Store::Draft => self.machine.memory.bytes_mut(None),
             Store::Shared => &mut self.block.shared,
             Store::Frame(frame, area) => &mut self.warp.frames[frame].areas[area as usize],
-            Store::KernelParams => &mut self.machine.params,
+            Store::KernelParams => unreachable!("no window onto the parameters is for writing"),
         }
     }
 }

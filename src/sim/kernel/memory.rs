@@ -58,6 +58,12 @@ impl MemoryOp {
         self.ty.bytes() * self.components
     }
 
+    /// Whether it is a load that orders nothing and is over at once.
+    #[inline]
+    pub fn is_plain_load(&self) -> bool {
+        !self.writes() && self.strength == Strength::Plain && !self.asynchronous
+    }
+
     /// Whether it looks at what other threads may be writing just now.
     pub fn polls(&self) -> bool {
         self.observed && self.strength != Strength::Plain

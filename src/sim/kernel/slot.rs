@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use crate::sim::lanes::Row;
 
 /// A register of the current frame, or one of the kernel's constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Slot(u32);
 
 impl Slot {
