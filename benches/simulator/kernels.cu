@@ -60,6 +60,16 @@ extern "C" __global__ void last_block(const int* in, int* out, int n) {
     atomicMax(out, most);
 }
 
+// The blocks add up the input, and the last one to finish takes the total and leaves all as it was.
+extern "C" __global__ void last_sum(const int* in, unsigned* out, int) {
+    atomicAdd(&out[1], in[blockIdx.x * 256 + threadIdx.x]);
+    __threadfence();
+    __syncthreads();
+    if (threadIdx.x != 0 || atomicInc(out, gridDim.x - 1) != gridDim.x - 1) return;
+    __threadfence();
+    out[2] = atomicExch(&out[1], 0);
+}
+
 // Each thread reads sixteen words that lie far apart.
 extern "C" __global__ void gather(const int* in, int* out, int n) {
     unsigned i = blockIdx.x * 256 + threadIdx.x, sum = 0;

@@ -29,7 +29,7 @@ const fn over(kernel: &'static str, threads: u32) -> Job {
     Job { kernel, threads, size: threads, elements: threads, launches: 1 }
 }
 
-const JOBS: [Job; 15] = [
+const JOBS: [Job; 17] = [
     over("histogram", MEBI),
     over("histogram", 10 * MEBI),
     over("reduce", MEBI),
@@ -43,6 +43,8 @@ const JOBS: [Job; 15] = [
     over("scatter", MEBI),
     Job { size: 256, ..over("matmul", 256 * 256) },
     Job { size: 256, launches: 1000, ..over("matmul", 256 * 256) },
+    over("last_sum", MEBI / 4),
+    Job { launches: 1000, ..over("last_sum", MEBI / 4) },
     Job { launches: 1000, ..over("histogram", BLOCK) },
     Job { launches: 1000, elements: 64 * MEBI, ..over("histogram", BLOCK) },
 ];
@@ -83,7 +85,8 @@ fn run(job: &Job, program: &Arc<Program>) -> Result<Duration, Box<dyn Error>> {
         (gpu.memory.allocate(bytes, Label::default())?, gpu.memory.allocate(bytes + 4, Label::default())?);
     let values = (0..job.elements).flat_map(|index| (index.wrapping_mul(0x9e37_79b9) >> 8).to_le_bytes());
     gpu.memory.write(input, &values.collect::<Vec<_>>())?;
-    let written = if matches!(job.kernel, "histogram" | "reduce") { 4 * u64::from(BLOCK) } else { bytes + 4 };
+    let written =
+        if matches!(job.kernel, "histogram" | "reduce" | "last_sum") { 4 * u64::from(BLOCK) } else { bytes + 4 };
     gpu.memory.fill(output, 0, written)?;
 
     let args = &[input.0.to_le_bytes().to_vec(), output.0.to_le_bytes().to_vec(), job.size.to_le_bytes().to_vec()];

@@ -85,6 +85,14 @@ impl DerefMut for Storage {
     }
 }
 
+impl PartialEq for Bytes {
+    fn eq(&self, other: &Self) -> bool {
+        let are_whole = || [self, other].iter().all(|bytes| bytes.is_defined(0..bytes.length));
+        let has_same_poison = || self.defined == other.defined && self.origins == other.origins;
+        self.data[..self.length] == other.data[..other.length] && (has_same_poison() || are_whole())
+    }
+}
+
 impl Default for Bytes {
     fn default() -> Self {
         Self::unwritten(0)

@@ -53,6 +53,20 @@ pub struct Launch<'a> {
     pub args: &'a [Vec<u8>],
 }
 
+/// What tells one launch from another.
+#[derive(PartialEq)]
+pub(super) struct Request {
+    kernel: String,
+    shape: (Dim3, Dim3, u32),
+    args: Vec<Vec<u8>>,
+}
+
+impl Request {
+    pub fn of(&Launch { kernel, grid, block, shared_bytes, args }: &Launch<'_>) -> Self {
+        Self { kernel: kernel.to_owned(), shape: (grid, block, shared_bytes), args: args.to_vec() }
+    }
+}
+
 /// Budgets that bound a run. They count work, not seconds, so they end it alike on every machine.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

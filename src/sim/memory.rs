@@ -202,7 +202,8 @@ impl Memory {
     pub(crate) fn revive(&mut self, start: Address) {
         if let Some(index) = self.find(start.0).filter(|&index| self.allocations[index].owner == Owner::Freed) {
             let allocation = &mut self.allocations[index];
-            (allocation.owner, allocation.bytes) = (Owner::Host, Bytes::unwritten(allocation.extent.bytes as usize));
+            (allocation.owner, *allocation.bytes_mut()) =
+                (Owner::Host, Bytes::unwritten(allocation.extent.bytes as usize));
             self.freed -= 1;
             self.used += allocation.extent.bytes;
         }

@@ -20,6 +20,7 @@ mod monitor;
 pub(crate) mod observer;
 mod printf;
 mod program;
+mod reruns;
 mod sample;
 mod schedule;
 pub(crate) mod texture;

@@ -37,7 +37,7 @@ fn statement(dice: &mut Dice, style: Style, phase: u32) -> String {
     let types = [("u8", 1), ("s8", 1), ("s16", 2), ("u32", 4), ("u32", 4), ("u32", 4), ("v2.u32", 8)];
     let ((ty, bytes), array) = (dice.pick(&types), dice.pick(&[0, 0, 1, 1, 2, 2, ARRAYS]));
     let value = if bytes == 8 { "{%r1, %r2}" } else { "%r1" };
-    let atomics = if style.is_cooperative { [0, 3, 3, 3, 3, 3, 3] } else { [0, 2, 2, 2, 3, 3, 4] };
+    let atomics = if style.is_cooperative { [0, 3, 3, 3, 3, 3, 3] } else { [0, 2, 2, 2, 3, 4, 5] };
     let uses = [[0, 0, 0, 0, 0, 0, 1], [0, 1, 1, 1, 1, 1, 1], atomics];
     let (access, bytes) = match if array == ARRAYS { 0 } else { dice.pick(&uses[((array + phase) % ARRAYS) as usize]) }
     {
@@ -45,7 +45,8 @@ fn statement(dice: &mut Dice, style: Style, phase: u32) -> String {
         1 => (format!("mov.u32 %r1, %r4; mov.u32 %r2, %r5; st.{ty} [%rd3], {value}"), bytes),
         2 => ("cvt.rn.f32.u32 %f1, %r4; red.global.add.f32 [%rd3], %f1".to_owned(), 4),
         3 => ("red.global.max.u32 [%rd3], %r4".to_owned(), 4),
-        _ => ("atom.global.exch.b32 %r2, [%rd3], %r4".to_owned(), 4),
+        4 => ("atom.global.exch.b32 %r2, [%rd3], %r4".to_owned(), 4),
+        _ => ("atom.global.max.u32 %r1, [%rd3], %r4; xor.b32 %r4, %r4, %r1".to_owned(), 4),
     };
     let (stride, first) = (dice.pick(&[1, 1, 1, 1, 2, 0]) * bytes, dice.pick(&[0, 0, 0, 1, 5]) * bytes);
     let (start, block_stride) = match array {
@@ -173,5 +174,40 @@ fn a_large_output_gets_every_written_byte_and_no_other() {
             let value = is_written.then(|| gpu.memory.read(at, 4).unwrap().to_vec());
             assert_eq!(value, (word % 1000 != 999).then(|| word.to_le_bytes().to_vec()), "word {word}");
         }
+    }
+}
+
+/// Every thread draws a ticket, after a loop that makes the launch worth remembering. It writes its ticket plus `more[0]`.
+const TICKETS: &str = ".visible .entry draw(.param .u64 counter, .param .u64 more, .param .u64 out) {
+    .reg .b32 %r<3>; .reg .b64 %rd<3>; .reg .pred %p; mov.u32 %r0, 0;
+    AGAIN: add.u32 %r0, %r0, 1; setp.lt.u32 %p, %r0, 100; @%p bra AGAIN;
+    ld.param.u64 %rd0, [counter]; ld.param.u64 %rd1, [more]; ld.param.u64 %rd2, [out];
+    atom.global.inc.u32 %r0, [%rd0], 127; ld.global.u32 %r1, [%rd1]; add.u32 %r1, %r1, %r0;
+    mad.wide.u32 %rd2, %r0, 4, %rd2; st.global.u32 [%rd2], %r1; ret; }";
+
+#[test]
+fn a_launch_that_draws_tickets_is_skipped_only_while_memory_stays_as_it_was() {
+    let history = |number: u64, profile: bool| {
+        let (dice, mut gpu) = (&mut Dice(number), gpu_with(TICKETS));
+        let arrays = [4, 4, 512].map(|bytes| (gpu.memory.allocate(bytes, Label::default()).unwrap(), bytes));
+        arrays[..2].iter().for_each(|&(array, bytes)| gpu.memory.fill(array, 0, bytes).unwrap());
+        let (args, mut seen) = (&arrays.map(|(array, _)| array.0.to_le_bytes().to_vec()), Vec::new());
+        let (grid, clears) = (Dim3::linear(dice.pick(&[1, 2, 4])), dice.below(4) as usize);
+        for _ in 0..20 {
+            let cleared = arrays.get(clears).map(|&array| (array, 0));
+            let changed = (dice.below(5) == 0).then(|| (dice.pick(&arrays), dice.below(2) as u8));
+            for ((array, bytes), byte) in cleared.into_iter().chain(changed) {
+                gpu.memory.fill(array, byte, dice.pick(&[1, bytes, bytes, bytes])).unwrap();
+            }
+            let mut analysis = Analysis::new(Recording { profile, trace: None });
+            let launch = Launch { kernel: "draw", grid, block: Dim3::linear(32), shared_bytes: 0, args };
+            gpu.launch(&launch, &mut analysis).unwrap();
+            let memory = arrays.map(|(array, bytes)| gpu.memory.read(array, bytes).unwrap().to_vec());
+            seen.push((memory, undefined_in(&gpu, arrays[2].0, 512), analysis.findings(), gpu.steps()));
+        }
+        seen
+    };
+    for number in 0..300 {
+        assert!(history(number, false) == history(number, true), "history {number}");
     }
 }

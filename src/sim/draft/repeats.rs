@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Changes, Ledger, Role};
-use crate::sim::{Address, Dim3, Launch, Memory};
+use crate::sim::launch::Request;
+use crate::sim::{Address, Launch, Memory};
 
 const MOST_LAUNCHES: usize = 16;
 /// How much of what those launches wrote is kept, to write it again if it has been overwritten since.
@@ -21,13 +22,6 @@ struct Remembered {
     changes: Option<Vec<Changes>>,
 }
 
-#[derive(PartialEq)]
-struct Request {
-    kernel: String,
-    shape: (Dim3, Dim3, u32),
-    args: Vec<Vec<u8>>,
-}
-
 struct Array {
     index: usize,
     start: Address,
@@ -36,12 +30,6 @@ struct Array {
     input: Option<u64>,
     /// Its version after the launch.
     output: u64,
-}
-
-impl Request {
-    fn of(&Launch { kernel, grid, block, shared_bytes, args }: &Launch<'_>) -> Self {
-        Self { kernel: kernel.to_owned(), shape: (grid, block, shared_bytes), args: args.to_vec() }
-    }
 }
 
 impl Repeats {

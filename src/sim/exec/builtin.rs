@@ -37,7 +37,7 @@ impl Peek for Reader<'_, '_, '_> {
 
 impl Turn<'_, '_> {
     pub fn builtin(&mut self, strand: &Strand, lane: Lane, callee: Callee, passing: &Passing) -> Result<(), Halt> {
-        self.machine.memory.demand_whole()?;
+        self.machine.reach_outside()?;
         let params = self.bytes(Store::Frame(strand.frame, Area::Params));
         let stride = params.len() / LANES;
         let at = |place: &Range<usize>| place.start + lane.index() * stride;
@@ -62,14 +62,10 @@ impl Turn<'_, '_> {
             }
             Callee::Malloc => {
                 let label = Label { name: "(memory from malloc)".to_owned(), element_bytes: None };
-                self.machine
-                    .memory
-                    .demand_whole()?
-                    .allocate_for(Owner::Heap, args[0], label)
-                    .map_or(0, |address| address.0)
+                self.machine.reach_outside()?.allocate_for(Owner::Heap, args[0], label).map_or(0, |address| address.0)
             }
             _ => {
-                let (memory, address) = (self.machine.memory.demand_whole()?, args[0]);
+                let (memory, address) = (self.machine.reach_outside()?, args[0]);
                 let block = memory.near(address).filter(|it| it.owner == Owner::Heap).map(|it| it.extent);
                 if let Some(block) = block.filter(|_| memory.free(Address(address)).is_ok()) {
                     self.machine.observer.freed(block);

@@ -23,32 +23,25 @@ const FEWEST_WARPS: u64 = 8;
 impl Machine<'_> {
     /// `None` if the launch has still to be run in the ordinary way.
     pub(super) fn run_drafts(&mut self) -> Option<Result<(), Halt>> {
-        let Dispatch { launch, kernel_index, .. } = self.dispatch;
+        let Dispatch { launch, kernel_index, workspace, .. } = self.dispatch;
         if !self.may_draft() {
             return None;
         }
-        let repeated = (!self.interest.addresses).then(|| self.device.repeats.repeat(launch, self.memory.whole()?));
+        let may_skip = !self.interest.addresses && workspace == 0;
+        let repeated = may_skip.then(|| self.device.repeats.repeat(launch, self.memory.whole()?));
         let Some(steps) = repeated.flatten().map(Ok).or_else(|| self.draft()) else {
             self.device.undraftable.insert(kernel_index);
             return None;
         };
-        Some(steps.and_then(|steps| {
-            (self.device.steps, self.blocks_done) = (self.device.steps + steps, self.blocks);
-            self.pause()
-        }))
+        Some(steps.and_then(|steps| self.account_for(steps)))
     }
 
-    fn may_draft(&self) -> bool {
+    pub(super) fn may_draft(&self) -> bool {
         let Dispatch { kernel, kernel_index, workspace, .. } = self.dispatch;
         // Such a read conflicts with a write in any other phase too, which drafts would not notice.
         let reads_cache = || (0..kernel.ops.len() as Pc).filter_map(|pc| kernel.memory_op(pc)).any(|op| op.cached);
-        self.device.seed == 0
-            && self.device.sample.is_none()
-            && self.blocks > 1
-            && !self.interest.tallies
-            && !self.interest.values
-            && !self.device.undraftable.contains(&kernel_index)
-            && (workspace == 0 || !reads_cache())
+        let is_promising = self.blocks > 1 && !self.device.undraftable.contains(&kernel_index);
+        self.is_plain() && is_promising && (workspace == 0 || !reads_cache())
     }
 
     /// Drafts all blocks and applies their changes. Gives the steps that they took.

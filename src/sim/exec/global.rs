@@ -47,11 +47,6 @@ impl Global<'_> {
         if let Self::Whole(memory) = self { Some(memory) } else { None }
     }
 
-    /// Ends a draft at something that only an ordinary run can do.
-    pub fn demand_whole(&mut self) -> Result<&mut Memory, Halt> {
-        self.whole().ok_or(Spoiled.into())
-    }
-
     /// The bytes of an allocation, or with `None` the draft's copies.
     #[inline]
     pub fn bytes(&self, allocation: Option<usize>) -> &Bytes {

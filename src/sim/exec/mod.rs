@@ -23,6 +23,7 @@ mod spin;
 mod stale;
 mod steering;
 mod step;
+mod strategy;
 mod subscripts;
 mod surface;
 mod texture;
@@ -36,9 +37,10 @@ use given::Given;
 use global::Global;
 use rustc_hash::FxHashSet;
 
-use super::draft::Repeats;
+use super::draft::{Repeats, Spoiled};
 use super::kernel::Kernel;
 use super::observer::{Fault, Interest, OpTally, Scene, Trouble, Witness};
+use super::reruns::Reruns;
 use super::sample::Sample;
 use super::schedule::Schedule;
 use super::weak::WeakMemory;
@@ -64,6 +66,7 @@ pub(super) struct Device {
     /// The step at which the monitor is next called.
     pub next_pulse: u64,
     pub repeats: Repeats,
+    pub reruns: Reruns,
     /// The kernels whose drafts have been thrown away, so that it is no use to try again.
     pub undraftable: FxHashSet<usize>,
 }
@@ -83,6 +86,7 @@ impl Device {
             monitor: None,
             next_pulse: 0,
             repeats: Repeats::default(),
+            reruns: Reruns::default(),
             undraftable: FxHashSet::default(),
         }
     }
@@ -139,6 +143,8 @@ struct Machine<'a> {
     blocks_done: u64,
     /// Whether the launch cannot go on without what a skipped block would have done.
     is_cut_short: bool,
+    /// False once it has printed, used the heap or the clock, or let others use memory.
+    depends_only_on_memory: bool,
 }
 
 pub(super) fn run(
@@ -152,8 +158,7 @@ pub(super) fn run(
     let mut machine = Machine::new(dispatch, &given, device, Global::Whole(memory), observer);
     machine.tell(|observer, scene| observer.launch_started(scene));
     machine.device.launches += 1;
-    let outcome = machine.run_drafts().unwrap_or_else(|| machine.run_grid());
-    let outcome = outcome.or_else(|halt| if machine.is_cut_short { Ok(()) } else { Err(halt) });
+    let outcome = machine.run_launch().or_else(|halt| if machine.is_cut_short { Ok(()) } else { Err(halt) });
     if let Some((sample, memory)) = machine.device.sample.as_mut().zip(machine.memory.whole()) {
         let was_whole = !machine.is_cut_short && machine.blocks == dispatch.launch.grid.count();
         sample.finish(dispatch.launch, memory, was_whole);
@@ -196,6 +201,7 @@ impl<'a> Machine<'a> {
             blocks: dispatch.launch.grid.count(),
             blocks_done: 0,
             is_cut_short: false,
+            depends_only_on_memory: true,
             dispatch,
             device,
             memory,
@@ -259,11 +265,18 @@ impl<'a> Machine<'a> {
         Halt::OverLimit
     }
 
+    /// Comes before something that neither a draft nor a skipped launch can do.
+    fn reach_outside(&mut self) -> Result<&mut Memory, Spoiled> {
+        self.depends_only_on_memory = false;
+        self.memory.whole().ok_or(Spoiled)
+    }
+
     /// Whether something outside the launch has had a turn.
     fn wait(&mut self, waiting: Waiting) -> bool {
         let hook = self.device.when_waiting.as_mut().zip(self.memory.whole());
         let had_turn = hook.is_some_and(|(hook, memory)| hook(memory, waiting));
         self.changes += u64::from(had_turn);
+        self.depends_only_on_memory &= !had_turn;
         had_turn
     }
 }

@@ -144,7 +144,7 @@ impl Turn<'_, '_> {
             Special::Multiprocessor => frame.fill(slot, (block % MULTIPROCESSORS).into(), lanes),
             Special::ActiveMask => frame.fill(slot, lanes.0.into(), lanes),
             Special::Clock { shift } => {
-                self.machine.memory.demand_whole()?;
+                self.machine.reach_outside()?;
                 self.warp.watch.disturb();
                 frame.fill(slot, (self.machine.device.steps * CYCLES_PER_STEP) >> shift, lanes);
             }
