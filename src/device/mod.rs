@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// Its released name.
 pub use Workload as Job;
 pub(crate) use card::Card;
-pub(crate) use endless::is_endless;
+pub(crate) use endless::simulate_warily;
 pub(crate) use simulator::{Conditions, Simulation, simulate};
 
 use crate::sim::Dim3;

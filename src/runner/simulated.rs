@@ -19,9 +19,6 @@ use crate::sim::Limits;
 /// of steps. It is fixed, so that the number of cores does not decide how many runs are made.
 const BATCH: usize = 16;
 
-/// How much of a launch that will never finish is checked.
-const CHECKED_STEPS: u64 = 20_000;
-
 /// What the kernels of one run may print.
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
@@ -133,24 +130,11 @@ impl Runner<'_> {
     }
 
     fn launch(&self, bound: &Bound<'_>, problem: &Problem, seed: u64, recording: Recording) -> Simulation {
-        let (manifest, limits) = (self.lesson.manifest(), self.limits(&problem.case));
-        let steps = limits.steps_per_launch;
-        let (mut conditions, contents) = (
-            device::Conditions { seed, limits, needs_acquire: manifest.needs_acquire },
-            problem.contents(bound.unrolled),
-        );
+        let (limits, contents) = (self.limits(&problem.case), problem.contents(bound.unrolled));
+        let conditions = device::Conditions { seed, limits, needs_acquire: self.lesson.manifest().needs_acquire };
         // One run settles it for a case: a kernel that does not finish is not run again.
-        if seed == self.options.seed && device::is_endless(&bound.program, &bound.job, &contents, conditions) {
-            conditions.limits.steps_per_launch = steps.min(CHECKED_STEPS);
-        }
-        let mut run = device::simulate(&bound.program, &bound.job, &contents, conditions, recording);
-        for hang in
-            run.findings.iter_mut().filter(|it| it.kind == Kind::Hang && conditions.limits.steps_per_launch < steps)
-        {
-            hang.notes
-                .push(format!("it was also run without checks, and had not finished after the lesson's {steps} steps"));
-        }
-        run
+        let simulate = if seed == self.options.seed { device::simulate_warily } else { device::simulate };
+        simulate(&bound.program, &bound.job, &contents, conditions, recording)
     }
 
     pub(super) fn limits(&self, case: &Case) -> Limits {
