@@ -3,78 +3,12 @@
 //! A lane waits until every live lane in its mask is at the same kind of instruction with the same mask. They need
 //! not be at the very same instruction, so operands are gathered from each strand's own frame.
 
+use super::meeting::Meeting;
 use super::warp::{State, Strand, Turn};
-use crate::sim::alu::Int;
-use crate::sim::atomic::updated;
 use crate::sim::bytes::{Poison, Reason};
-use crate::sim::kernel::{Action, Collective, Op, Shuffle};
-use crate::sim::lanes::{Lane, LaneMask, Row};
+use crate::sim::kernel::{Action, Collective, Op};
+use crate::sim::lanes::{Lane, LaneMask};
 use crate::sim::observer::{Subwarp, Trouble, Usage};
-
-/// The lanes that wait at one kind of collective, and what they brought.
-struct Meeting {
-    kind: Collective,
-    lanes: LaneMask,
-    /// The mask, then the operands.
-    sources: [Row; 4],
-    /// The lanes whose first operand is poison.
-    poisoned: LaneMask,
-    may_have_poison: bool,
-}
-
-impl Meeting {
-    fn mask(&self, lane: Lane) -> LaneMask {
-        LaneMask(self.sources[0][lane] as u32)
-    }
-
-    /// The lanes, in groups that have the same mask.
-    fn groups(&self) -> impl Iterator<Item = (LaneMask, LaneMask)> {
-        let mut rest = self.lanes;
-        std::iter::from_fn(move || {
-            let mask = self.mask(rest.first()?);
-            let group = rest & LaneMask::of(|lane| self.sources[0].0[lane] as u32 == mask.0);
-            rest -= group;
-            Some((group, mask))
-        })
-    }
-
-    /// A lane's result, its predicate result, and the lanes that they were made from.
-    fn outcome(&self, lane: Lane, group: LaneMask) -> (u64, bool, LaneMask) {
-        let [_, a, b, c] = &self.sources;
-        let ayes = || group & LaneMask::of(|other| a.0[other] & 1 != 0);
-        let alike = |width: u64| group & LaneMask::of(|other| (a.0[other] ^ a[lane]) & width == 0);
-        match self.kind {
-            Collective::Sync | Collective::Matrix(_) => (0, false, LaneMask::NONE),
-            Collective::Shuffle(shuffle) => {
-                let source = shuffle_source(shuffle, lane.index() as u32, b[lane] as u32, c[lane] as u32);
-                let from = source.unwrap_or(lane);
-                (if group.has(from) { a[from] } else { 0 }, source.is_some(), LaneMask::only(from))
-            }
-            Collective::Vote(tally) => (tally.of(ayes().count(), group.count()), false, group),
-            Collective::Ballot => (ayes().0.into(), false, group),
-            Collective::MatchAny(width) => (alike(width).0.into(), false, group),
-            Collective::MatchAll(width) if alike(width) == group => (group.0.into(), true, group),
-            Collective::MatchAll(_) => (0, false, group),
-            Collective::Reduce(update, ty) => {
-                let combine = |all, one| updated(update, ty, Int::of(ty), [all, one, 0], false);
-                (group.into_iter().map(|other| a[other]).reduce(combine).unwrap_or(0) & ty.mask(), false, group)
-            }
-        }
-    }
-}
-
-/// The lane that a shuffle reads, unless that is outside the lane's segment.
-fn shuffle_source(shuffle: Shuffle, lane: u32, b: u32, c: u32) -> Option<Lane> {
-    let (b, segment) = (b & 31, c >> 8 & 31);
-    let bound = lane & segment | c & 31 & !segment;
-    let source = match shuffle {
-        Shuffle::Up => return lane.checked_sub(b).filter(|&source| source >= bound).map(Lane::new),
-        Shuffle::Down => lane + b,
-        Shuffle::Butterfly => lane ^ b,
-        Shuffle::Index => lane & segment | b & !segment,
-    };
-    (source <= bound).then(|| Lane::new(source))
-}
 
 impl<'m> Turn<'_, 'm> {
     pub fn join(&mut self, strand: Strand, op: &Op) {
@@ -155,14 +89,12 @@ impl<'m> Turn<'_, 'm> {
     }
 
     fn carry_out_for(&mut self, meeting: &Meeting, group: LaneMask) {
-        let (mut values, mut flags, mut poisons) = (Row::default(), Row::default(), Vec::new());
-        for lane in if meeting.kind == Collective::Sync { LaneMask::NONE } else { group } {
-            let (value, flag, inputs) = meeting.outcome(lane, group);
-            (values[lane], flags[lane]) = (value, flag.into());
-            if meeting.may_have_poison || (inputs - group).any() {
-                poisons.extend(self.poison_of(meeting, lane, inputs, group).map(|poison| (lane, poison)));
-            }
-        }
+        let [values, flags] = meeting.results(group);
+        // Only a shuffle can take a value from a lane outside its group.
+        let may_miss = matches!(meeting.kind, Collective::Shuffle(_)) && group != LaneMask::ALL;
+        let suspects = if meeting.may_have_poison || may_miss { group } else { LaneMask::NONE };
+        let poisons: Vec<_> =
+            suspects.into_iter().filter_map(|lane| Some((lane, self.poison_of(meeting, lane, group)?))).collect();
 
         let mut subwarps = smallvec::SmallVec::<[Subwarp; 2]>::new();
         for index in 0..self.warp.strands.len() {
@@ -187,8 +119,9 @@ impl<'m> Turn<'_, 'm> {
         }
     }
 
-    /// The poison of a lane's result, which was made from the lanes `inputs`.
-    fn poison_of(&self, meeting: &Meeting, lane: Lane, inputs: LaneMask, group: LaneMask) -> Option<Poison> {
+    /// The poison of a lane's result.
+    fn poison_of(&self, meeting: &Meeting, lane: Lane, group: LaneMask) -> Option<Poison> {
+        let inputs = meeting.inputs(lane, group);
         let source = |lane: Lane, index: usize| {
             let strand = self.strand_of(lane)?;
             self.warp.frames[strand.frame].poisons.get(self.waits_at(strand)?.1.src.all[index], lane)

@@ -15,6 +15,7 @@ mod grid;
 mod grid_sync;
 mod matrix;
 mod mbarrier;
+mod meeting;
 mod packed;
 mod poison;
 mod share;
