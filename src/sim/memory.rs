@@ -257,6 +257,14 @@ impl Memory {
         Ok(())
     }
 
+    /// The bytes of a range that is not yet all written, for the caller to write all of.
+    #[cfg(unix)]
+    pub(crate) fn fresh(&mut self, at: Address, bytes: u64) -> Option<&mut [u8]> {
+        let (index, range) = self.range(at, bytes).ok()?;
+        let allocation = &mut self.allocations[index];
+        (!allocation.bytes.is_defined(range.clone())).then(|| allocation.bytes_mut().overwrite(range))
+    }
+
     /// Sets a range to one byte.
     pub fn fill(&mut self, to: Address, byte: u8, bytes: u64) -> Result<(), MemoryError> {
         let (index, range) = self.range(to, bytes)?;

@@ -289,6 +289,10 @@ impl Context {
                 self.gpu.memory.read(Address(from), bytes).is_ok_and(|row| self.host.write(to, row).is_ok())
             }
             (_, false) => {
+                if let Some(target) = self.gpu.memory.fresh(Address(to), bytes) {
+                    return self.host.read(from, target).is_ok();
+                }
+                // Going piece by piece lets memory notice that nothing has changed.
                 let mut buffer = vec![0; bytes.min(STAGING_BYTES) as usize];
                 (0..bytes).step_by(buffer.len()).all(|done| {
                     let piece = &mut buffer[..(bytes - done).min(STAGING_BYTES) as usize];
