@@ -140,13 +140,12 @@ fn judge(
     let gpu_only =
         options.case.as_ref().map(|case| lesson.case(case)).transpose()?.is_some_and(|case| case.on != Venue::All);
     if args.backend != Some(Backend::Cuda) && !(gpu_only && gpu.is_some()) {
-        let runner = Runner::new(lesson, options.clone())?;
+        let runner = Runner::new(lesson, options.clone())?.brief();
         let progress = bar(runner.planned_runs() * stages.len() as u64);
         let step = || progress.iter().for_each(Progress::step);
         let runner = runner.with_progress(&step);
-        for (stage, kernel) in stages {
-            report.results.push(runner.judge_stage(stage, kernel)?);
-        }
+        let results: Vec<_> = stages.par_iter().map(|(stage, kernel)| runner.judge_stage(stage, kernel)).collect();
+        report.results = results.into_iter().collect::<Result<_, _>>()?;
     }
     if let Some(gpu) = gpu {
         let (progress, runner) = (bar(stages.len() as u64), GpuRunner::new(lesson, options)?);

@@ -39,7 +39,7 @@ pub(super) fn lessons(lessons: &[Lesson]) -> Result<bool, Error> {
 }
 
 fn results(lesson: &Lesson) -> Result<Report, Error> {
-    let runner = Runner::new(lesson, Options::default())?;
+    let runner = Runner::new(lesson, Options::default())?.brief();
     let results = lesson.stages().map(|stage| runner.judge_stage(stage, &lesson.kernel(stage)?));
     Ok(Report::new(lesson.name(), PUBLIC_SEED, results.collect::<Result<_, _>>()?))
 }

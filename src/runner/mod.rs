@@ -64,6 +64,7 @@ pub struct Runner<'a> {
     problems: Vec<Problem>,
     on_run: &'a (dyn Fn() + Sync),
     until_a_hang: bool,
+    is_brief: bool,
 }
 
 /// Everything about one run, for pictures and the player.
@@ -90,7 +91,7 @@ impl<'a> Runner<'a> {
             Venue::Gpu | Venue::Bench => Err(Error::GpuOnly(case.name.clone())),
         };
         let problems = cases.into_iter().map(prepare).collect::<Result<_, _>>()?;
-        Ok(Self { lesson, options, problems, on_run: &|| (), until_a_hang: false })
+        Ok(Self { lesson, options, problems, on_run: &|| (), until_a_hang: false, is_brief: false })
     }
 
     /// Calls `on_run` after each run, from any thread.
@@ -113,6 +114,13 @@ impl<'a> Runner<'a> {
     #[must_use]
     pub fn until_a_hang(self) -> Self {
         Self { until_a_hang: true, ..self }
+    }
+
+    /// Leaves the costly cases to the fixed stage.
+    #[cfg(unix)]
+    #[must_use]
+    pub(crate) fn brief(self) -> Self {
+        Self { is_brief: true, ..self }
     }
 
     /// Gives every case the lesson's budget of steps, and not its own.

@@ -36,7 +36,8 @@ impl Runner<'_> {
             }
             Some(result)
         };
-        let runs_all = stage.verdict == Verdict::Correct || stage.name == FIXED || self.options.case.is_some();
+        let is_tried_hard = stage.verdict == Verdict::Correct && !self.is_brief;
+        let runs_all = is_tried_hard || stage.name == FIXED || self.options.case.is_some();
         let problems: Vec<&Problem> = self.problems.iter().filter(|it| runs_all || !it.case.costly).collect();
         let results: Vec<_> = problems.into_par_iter().enumerate().map(run).collect();
         // Later cases that had already begun are dropped too, so that the number of cores changes nothing.
