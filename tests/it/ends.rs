@@ -38,9 +38,9 @@ const SLIPS: &[(&str, &str, &str, &str)] = &[
     ("matmul", "tall", "a[row * k + start + x]", "a[(unsigned short)(row * k + start + x)]"),
     ("matmul", "wide", "b[(start + y) * n + col]", "b[(unsigned short)((start + y) * n + col)]"),
     ("matmul", "many-outputs", "c[row * n + col]", "c[(unsigned short)(row * n + col)]"),
-    ("unroll", "last-is-nearest", "first < nd;", "first < min(nd, 1024);"),
+    ("unroll", "last-is-nearest", "first < nd;", "first < min(nd, 4096);"),
+    ("unroll", "most-queries", "int query =", "unsigned short query ="),
     ("scan", "many-accounts", "changes[blockIdx.x * days + day]", "changes[(blockIdx.x * days + day) % 65536]"),
-    ("barrier", "long", "start < n;", "start < min(n, 4096);"),
     ("warp", "longest-rows", "col < cols;", "col < min(cols, 65536);"),
     ("warp", "many-rows", "row >= rows", "row >= min(rows, 1024)"),
     ("stencil", "long", "int i =", "unsigned short i ="),
@@ -52,7 +52,18 @@ const SLIPS: &[(&str, &str, &str, &str)] = &[
     ("cas", "many-stations", "stations[i]]", "(unsigned short)stations[i]]"),
     ("frontier", "many-vertices", "int neighbour =", "unsigned short neighbour ="),
     ("frontier", "chain", "-1, level + 1)", "-1, (unsigned char)(level + 1))"),
+    ("compact", "long", "first < blocks;", "first < min(blocks, 2048);"),
     ("compact", "long", "int before = 0;", "unsigned short before = 0;"),
+    // More than shared memory holds.
+    ("barrier", "long", "start < n;", "start < min(n, 12288);"),
+    ("silhouette", "long", "points[(first + row) * dims + d]", "points[((first + row) * dims + d) % 12288]"),
+    ("attention", "long", "first < nk;", "first < min(nk, 12288);"),
+    ("frontier", "hub", "edge < starts[vertex + 1]", "edge < min(starts[vertex + 1], starts[vertex] + 12288)"),
+    // A launch whose size does not follow the input's.
+    ("copy", "million", "<<<blocks, threads", "<<<1024, 1024"),
+    ("managed", "million", "subtract<<<blocks, threads", "subtract<<<1024, 1024"),
+    ("streams", "million", "<<<blocks, threads", "<<<1024, 1024"),
+    ("staging", "million", "<<<(count + threads - 1) / threads, threads", "<<<1024, 1024"),
     // A path for multiples of 4 that leaves out the guard.
     ("guard", "fours", "i < n", "n % 4 == 0 || i < n"),
     ("pitch", "fours", "col < width)", "(width % 4 == 0 || col < width))"),
@@ -61,6 +72,7 @@ const SLIPS: &[(&str, &str, &str, &str)] = &[
     ("matmul", "fours", "start + x < k", "(k % 4 == 0 || start + x < k)"),
     ("stencil", "fours", "if (i < n)", "if (n % 4 == 0 || i < n)"),
     ("fence", "fours", "if (i < n)", "if (n % 4 == 0 || i < n)"),
+    ("warp", "many-rows", "col < cols;", "col < (cols % 2 ? cols : cols / 4 * 4);"),
     ("halo", "white", "&& left + x < width", "&& (width % 4 == 0 || left + x < width)"),
 ];
 
