@@ -105,7 +105,7 @@ impl Compute {
             let row = |index: usize| src.all[index].row(registers, constants);
             let (a, b, c, d) = (row(0), row(1), row(2), row(3));
             let of = |lane: Lane| function([a[lane], b[lane], c[lane], d[lane]]);
-            if lanes == LaneMask::ALL && are_uniform([a, b, c, d]) {
+            if lanes == LaneMask::ALL && [a, b, c, d].into_iter().all(is_uniform) {
                 let value = of(Lane::new(0));
                 return registers[dst.index()].0.fill(value);
             }
@@ -171,13 +171,11 @@ vectorised! {
 }
 
 vectorised! {
-    /// Whether each row has one value in all its lanes.
-    fn are_uniform(rows: [&Row; 4]) -> bool {
+    /// Whether a row has one value in all its lanes.
+    fn is_uniform(row: &Row) -> bool {
         let mut differing = 0;
-        for row in UpTo::<4> {
-            for lane in UpTo::<LANES> {
-                differing |= rows[row].0[lane] ^ rows[row].0[0];
-            }
+        for lane in UpTo::<LANES> {
+            differing |= row.0[lane] ^ row.0[0];
         }
         differing == 0
     }

@@ -11,9 +11,19 @@ use crate::sim::lanes::{LANES, Row, UpTo, vectorised};
 pub(super) struct Packed {
     /// Its frames have no registers.
     block: Box<Block>,
-    /// For each register: the first lane's value and the step, or `None` if it is the next of the `others`.
-    lines: Vec<Option<[u64; 2]>>,
+    /// One for each register.
+    lines: Vec<Line>,
     others: Vec<Row>,
+}
+
+#[derive(Clone, Copy)]
+enum Line {
+    Straight {
+        first: u64,
+        step: i32,
+    },
+    /// The register is the next of the `others`.
+    Other,
 }
 
 /// Storage for the registers of frames, which one block leaves to the next.
@@ -28,48 +38,59 @@ impl Packed {
         let count = frames(&mut block).map(|frame| frame.registers.len()).sum();
         let (mut lines, mut others) = (Vec::with_capacity(count), Vec::new());
         for frame in frames(&mut block) {
-            for row in &frame.registers {
-                let line = line_of(row);
-                if line.is_none() {
-                    others.push(*row);
-                }
-                lines.push(line);
-            }
+            pack(&frame.registers, &mut lines, &mut others);
             spare.push(std::mem::take(&mut frame.registers));
         }
         Self { block, lines, others }
     }
 
     pub fn unpack(mut self, routines: &[Routine], spare: &mut Spare) -> Box<Block> {
-        let (mut lines, mut others) = (self.lines.iter(), self.others.iter());
+        // In a short loop of their own, the frames come into the cache together.
         for frame in frames(&mut self.block) {
             frame.registers = spare.pop().unwrap_or_default();
             frame.registers.resize(routines[frame.routine].registers, Row::default());
-            for (row, line) in frame.registers.iter_mut().zip(&mut lines) {
-                match *line {
-                    Some([first, step]) => draw(row, first, step),
-                    None => others.next().into_iter().for_each(|other| *row = *other),
-                }
-            }
+        }
+        let (mut lines, mut others) = (&self.lines[..], &self.others[..]);
+        for frame in frames(&mut self.block) {
+            let own = lines.split_off(..frame.registers.len()).unwrap_or_default();
+            unpack(own, &mut others, &mut frame.registers);
         }
         self.block
     }
 }
 
+#[inline(always)]
+fn on_line(first: u64, step: i32, lane: usize) -> u64 {
+    first.wrapping_add_signed(i64::from(step).wrapping_mul(lane as i64))
+}
+
 vectorised! {
-    fn line_of(row: &Row) -> Option<[u64; 2]> {
-        let (first, step, mut differing) = (row.0[0], row.0[1].wrapping_sub(row.0[0]), 0);
-        for lane in UpTo::<LANES> {
-            differing |= row.0[lane] ^ first.wrapping_add(step.wrapping_mul(lane as u64));
+    fn pack(registers: &[Row], lines: &mut Vec<Line>, others: &mut Vec<Row>) {
+        for row in registers {
+            let (first, step, mut differing) = (row.0[0], row.0[1].wrapping_sub(row.0[0]) as i32, 0);
+            for lane in UpTo::<LANES> {
+                differing |= row.0[lane] ^ on_line(first, step, lane);
+            }
+            if differing == 0 {
+                lines.push(Line::Straight { first, step });
+            } else {
+                lines.push(Line::Other);
+                others.push(*row);
+            }
         }
-        (differing == 0).then_some([first, step])
     }
 }
 
 vectorised! {
-    fn draw(row: &mut Row, first: u64, step: u64) {
-        for lane in UpTo::<LANES> {
-            row.0[lane] = first.wrapping_add(step.wrapping_mul(lane as u64));
+    fn unpack(lines: &[Line], others: &mut &[Row], registers: &mut [Row]) {
+        for (row, line) in registers.iter_mut().zip(lines) {
+            if let Line::Straight { first, step } = *line {
+                for lane in UpTo::<LANES> {
+                    row.0[lane] = on_line(first, step, lane);
+                }
+            } else if let Some(other) = others.split_off_first() {
+                *row = *other;
+            }
         }
     }
 }

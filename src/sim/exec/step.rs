@@ -58,10 +58,14 @@ impl Turn<'_, '_> {
                 _ => {
                     if lanes != strand.lanes {
                         self.warp.strands.push(Strand { lanes: strand.lanes - lanes, ..strand });
-                        meeting = 0;
+                        (strand.lanes, meeting) = (lanes, 0);
                     }
-                    let Some(next) = self.control(active, op)? else { return Ok(()) };
-                    strand = next;
+                    if let Action::Branch { target, polls } = op.action {
+                        (strand.pc, strand.state) = self.branch(&active, target, polls)?;
+                    } else {
+                        let Some(next) = self.control(active, op)? else { return Ok(()) };
+                        strand = next;
+                    }
                 }
             }
             if strand.pc >= meeting || self.fuel <= 0 || strand.state != State::Ready {
@@ -107,16 +111,17 @@ impl Turn<'_, '_> {
         if guard.negated { strand.lanes - true_lanes } else { strand.lanes & true_lanes }
     }
 
+    /// Where a strand that takes a branch goes on, and in what state.
+    #[inline(always)]
+    fn branch(&mut self, strand: &Strand, target: Pc, polls: bool) -> Result<(Pc, State), Halt> {
+        let state = if target <= strand.pc { self.loop_again(strand, polls)? } else { State::Ready };
+        // A waiting strand stays at its branch, which is the line to report.
+        Ok((if matches!(state, State::Stuck { .. }) { strand.pc } else { target }, state))
+    }
+
     /// Gives the strand back if it simply goes on; otherwise it has been put where it belongs.
-    #[inline]
     fn control(&mut self, strand: Strand, op: &Op) -> Result<Option<Strand>, Halt> {
         match &op.action {
-            &Action::Branch { target, polls } => {
-                let state = if target <= strand.pc { self.loop_again(&strand, polls)? } else { State::Ready };
-                // A waiting strand stays at its branch, which is the line to report.
-                let pc = if matches!(state, State::Stuck { .. }) { strand.pc } else { target };
-                return Ok(Some(Strand { pc, state, ..strand }));
-            }
             Action::Call(callee, passing) => self.call(strand, op, *callee, passing)?,
             Action::Return => self.leave(strand),
             Action::Barrier(barrier) => self.arrive(strand, op, *barrier),
