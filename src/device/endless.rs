@@ -8,7 +8,7 @@ use super::{Conditions, Step, Workload};
 use crate::analysis::Recording;
 use crate::finding::Kind;
 use crate::sim::observer::{Events, Helper, Interest};
-use crate::sim::{Gpu, Limits, Observer, Program};
+use crate::sim::{Limits, Observer, Program};
 
 /// A kernel that ends within its budget divided by this is run only once. Nearly every right one does.
 const FIRST_TRY_DIVISOR: u64 = 16;
@@ -49,7 +49,7 @@ fn is_endless(program: &Arc<Program>, workload: &Workload, contents: &[Option<&[
     if workload.steps.iter().filter(|step| matches!(step, Step::Launch(_))).count() != 1 {
         return false;
     }
-    let Ok(gpu) = Gpu::new(Arc::clone(program), conditions.seed, conditions.limits) else { return false };
+    let Ok(gpu) = conditions.gpu(program) else { return false };
     let mut device = Simulator { gpu, analysis: Unchecked };
     let ended = workload.upload(&mut device, contents).and_then(|addresses| workload.execute(&mut device, &addresses));
     ended.is_err_and(|stop| stop.is_hang()) && device.gpu.steps() >= conditions.limits.steps_per_launch

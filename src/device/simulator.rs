@@ -8,6 +8,9 @@ use crate::finding::{Cause, Diagnoses, Diagnosis, Element, Finding, Hazard, Kind
 use crate::sim::address::{self, Zone};
 use crate::sim::{Address, Gpu, Halt, Label, Launch, Limits, MemoryError, Observer, Program};
 
+/// Each access out of bounds is slow to simulate, and so many leave no doubt about the kernel.
+const MOST_OVERRUNS: u64 = 250_000;
+
 /// What one run left behind.
 #[derive(Debug, Default)]
 pub(crate) struct Simulation {
@@ -30,6 +33,17 @@ pub(crate) struct Conditions {
     pub limits: Limits,
     /// Whether a missing acquire is an error that can give a stale value, and not just a warning.
     pub needs_acquire: bool,
+}
+
+impl Conditions {
+    pub(super) fn gpu(self, program: &Arc<Program>) -> Result<Gpu, MemoryError> {
+        let mut gpu = Gpu::new(Arc::clone(program), self.seed, self.limits)?;
+        gpu.limit_overruns(MOST_OVERRUNS);
+        if !self.needs_acquire {
+            gpu.assume_acquires();
+        }
+        Ok(gpu)
+    }
 }
 
 /// Runs a bound workload. `contents` has an entry for each buffer; those with none start unwritten.
@@ -89,14 +103,11 @@ fn run_once(
     conditions: Conditions,
     recording: Recording,
 ) -> Simulation {
-    let Conditions { seed, limits, needs_acquire } = conditions;
-    let mut device = match Gpu::new(Arc::clone(program), seed, limits) {
+    let Conditions { seed, needs_acquire, .. } = conditions;
+    let mut device = match conditions.gpu(program) {
         Ok(gpu) => Simulator { gpu, analysis: Analysis::new(recording) },
         Err(error) => return Simulation { findings: Stop::from(error).findings(), ..Simulation::default() },
     };
-    if !needs_acquire {
-        device.gpu.assume_acquires();
-    }
     let (results, late) = match device.run(workload, contents) {
         Ok((results, findings)) => (Some(results), findings),
         Err(stop) => (None, stop.findings().into_iter().map(Diagnosis::from).collect()),

@@ -78,6 +78,11 @@ impl Gpu {
         self.device.assumes_acquires = true;
     }
 
+    /// After so many accesses out of bounds, the next one ends its launch.
+    pub(crate) fn limit_overruns(&mut self, most: u64) {
+        self.device.overruns_left = most;
+    }
+
     /// Sets what is called when a kernel seems to wait for something outside itself.
     pub(crate) fn when_waiting(&mut self, hook: Option<WaitHook>) {
         self.device.when_waiting = hook;

@@ -38,6 +38,16 @@ fn a_source_past_its_size_is_refused_unread() {
 }
 
 #[test]
+fn a_flood_of_overruns_ends_the_run_and_fewer_do_not() {
+    let overrun = |times: u32| {
+        let reads = format!("for (int i = 0; i < {times}; i++) ((volatile int*)values)[n + i % 8];");
+        check("", &format!("if (bins == 1 && blockIdx.x == 0 && threadIdx.x == 0) {reads}"))
+    };
+    assert_faulted(&overrun(250_001), "out-of-bounds", "`values`");
+    assert_eq!(overrun(250_000).json()["results"][0]["verdict"], "wrong");
+}
+
+#[test]
 fn an_endless_loop_runs_out_of_steps() {
     let ended = check("", "unsigned x = 2 * n; while (x != 1) x = 5 * x + 2; partial[0] = x;");
     assert_faulted(&ended, "hang", "2000000 steps");

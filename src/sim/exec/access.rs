@@ -67,6 +67,8 @@ impl Turn<'_, '_> {
                 let stores = matches!(memory.effect, Effect::Store);
                 let stored = if stores { self.row(strand, op.src[1])[first] & memory.ty.mask() } else { 0 };
                 self.machine.fault(subwarp.witness_in(first), Trouble::OutOfBounds { address, stored });
+                let left = &mut self.machine.device.overruns_left;
+                *left = left.checked_sub(1).ok_or(Halt::IllegalAddress)?;
                 dropped |= LaneMask::only(first);
                 pending -= dropped;
                 continue;

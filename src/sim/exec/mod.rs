@@ -58,6 +58,8 @@ pub(super) struct Device {
     pub schedule: Schedule,
     /// See [`Gpu::assume_acquires`](super::Gpu::assume_acquires).
     pub assumes_acquires: bool,
+    /// How many more accesses may go out of bounds before one ends its launch.
+    pub overruns_left: u64,
     pub steps: u64,
     pub output: Vec<u8>,
     pub when_waiting: Option<WaitHook>,
@@ -79,6 +81,7 @@ impl Device {
             limits,
             schedule: Schedule::new(seed),
             assumes_acquires: false,
+            overruns_left: u64::MAX,
             steps: 0,
             output: Vec::new(),
             when_waiting: None,

@@ -1,4 +1,4 @@
-// wrong out-of-bounds: holds every score in shared memory, which has room for 1,024.
+// faulted out-of-bounds: holds every score in shared memory, which has room for 1,024.
 __global__ void rank_players(const int* scores, int n, int* places) {
     int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
     __shared__ int s[1024];
