@@ -220,7 +220,7 @@ pub struct Case {
     pub runs: u32,
     /// Takes the place of the lesson's limit, for a case with much more work than the others.
     pub(crate) max_steps: Option<u32>,
-    /// Whether, to save time, the stages that promise a fault leave it out, and in `lesson` all but the fixed one.
+    /// Whether it is left out, to save time, where it would show nothing new.
     #[serde(default)]
     pub(crate) costly: bool,
     /// What passing it earns, to the nearest whole number.

@@ -105,7 +105,9 @@ impl MutationTest {
         input_seeds: u64,
         on_mutant: &(dyn Fn() + Sync),
     ) -> Result<MutationResult, Error> {
-        let runner = |input_seed| Runner::new(&self.lesson, Options { input_seed, ..Options::default() });
+        let runner = |input_seed| {
+            Runner::new(&self.lesson, Options { input_seed, ..Options::default() }).map(Runner::until_a_hang)
+        };
         let runners: Vec<_> = (0..input_seeds).map(runner).collect::<Result<_, _>>()?;
         let judge = |kernel: &KernelFile| -> Result<Vec<Verdict>, Error> {
             runners.iter().map(|runner| Ok(runner.judge(kernel)?.summary.verdict)).collect()

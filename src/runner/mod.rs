@@ -110,7 +110,8 @@ impl<'a> Runner<'a> {
         &self.options
     }
 
-    /// Leaves out the cases after the first that hangs, since each may cost the whole budget of steps.
+    /// Leaves out the cases after the first that hangs, since each may cost the whole budget of steps. The costly
+    /// cases come last, and only if all the others pass.
     #[must_use]
     pub fn until_a_hang(self) -> Self {
         Self { until_a_hang: true, ..self }

@@ -27,6 +27,19 @@ const KEPT_OUTPUT_BYTES: usize = 2_000;
 
 impl Runner<'_> {
     pub(super) fn run_cases(&self, stage: &Stage, kernel: &KernelFile) -> Result<Vec<CaseResult>, Error> {
+        let (costly, cheap): (Vec<_>, Vec<_>) = self.problems.iter().partition(|it| it.case.costly);
+        let wants_costly = stage.name == FIXED || stage.verdict == Verdict::Correct && !self.is_brief;
+        if self.options.case.is_some() || wants_costly && !self.until_a_hang {
+            return self.run_each(stage, kernel, self.problems.iter().collect());
+        }
+        let mut results = self.run_each(stage, kernel, cheap)?;
+        if wants_costly && results.iter().all(|case| case.summary.verdict == Verdict::Correct) {
+            results.extend(self.run_each(stage, kernel, costly)?);
+        }
+        Ok(results)
+    }
+
+    fn run_each(&self, stage: &Stage, kernel: &KernelFile, problems: Vec<&Problem>) -> Result<Vec<CaseResult>, Error> {
         let last = AtomicUsize::new(usize::MAX);
         let run = |(index, problem)| {
             let result = (index <= last.load(Relaxed)).then(|| self.run_case(stage, kernel, problem))?;
@@ -36,9 +49,6 @@ impl Runner<'_> {
             }
             Some(result)
         };
-        let is_tried_hard = stage.verdict == Verdict::Correct && !self.is_brief;
-        let runs_all = is_tried_hard || stage.name == FIXED || self.options.case.is_some();
-        let problems: Vec<&Problem> = self.problems.iter().filter(|it| runs_all || !it.case.costly).collect();
         let results: Vec<_> = problems.into_par_iter().enumerate().map(run).collect();
         // Later cases that had already begun are dropped too, so that the number of cores changes nothing.
         results.into_iter().take(last.into_inner().saturating_add(1)).flatten().collect()

@@ -54,6 +54,16 @@ fn advice_on_dynamic_shared_memory_never_asks_to_change_the_lessons_launch() {
 }
 
 #[test]
+fn check_runs_a_costly_case_only_once_the_others_pass() {
+    let lesson = Course::built_in().unwrap().lesson("barrier").unwrap();
+    let has_run_it = |stage: &str| {
+        let report = check(&lesson, &checkout(&format!("kernels/barrier/{stage}.cu")), "json").json();
+        report["results"][0]["cases"].as_array().unwrap().iter().any(|case| case["case"] == "long")
+    };
+    assert_eq!(["tempting", "fixed"].map(has_run_it), [false, true]);
+}
+
+#[test]
 fn every_mistake_fails_for_its_own_reason() {
     for_every_lesson(|lesson| {
         let complain = |file: &PathBuf| {
