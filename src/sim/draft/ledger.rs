@@ -13,6 +13,8 @@ use super::chunks::{Claim, Place, both, conflict};
 const MOST_UPDATE_BYTES: usize = 256 << 20;
 const PAGE_CHUNKS: u32 = 32;
 
+type Page = [Claim; PAGE_CHUNKS as usize];
+
 /// What a phase does with an array. The first access to the array decides.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::sim) enum Role {
@@ -35,7 +37,7 @@ impl Role {
 pub(in crate::sim) struct Ledger {
     roles: Mutex<Roles>,
     /// What the finished drafts did to each chunk, by allocation and page.
-    claims: Mutex<FxHashMap<(u32, u32), Box<[Claim; PAGE_CHUNKS as usize]>>>,
+    claims: Mutex<FxHashMap<(u32, u32), Box<Page>>>,
     update_bytes: AtomicUsize,
 }
 
